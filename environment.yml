@@ -7,17 +7,22 @@ dependencies:
   - python=3.13
   - make
   # The library
+  - defusedxml>=0.7.1
+  - jinja2>=3.1
   - joblib>=1.4
   - matplotlib-base>=3.9
   - numba>=0.61
   - numpy>=2.0
+  - openpyxl>=3.1
   - pandas>=2.2.2
   - scikit-learn>=1.6
   - scipy>=1.13
   - seaborn>=0.13.2
+  - threadpoolctl>=3.1
   - tqdm>=4.66
   # The book
   - beautifulsoup4
+  - imbalanced-learn>=0.14
   - ipykernel
   - jupyter-book>=1.0.4,<2
   - jupyterlab
@@ -25,7 +30,6 @@ dependencies:
   - nbclient
   - plotly>=6
   - pypdf
-  - threadpoolctl
   # Tests and lint
   - distributed
   - hatchling
@@ -42,4 +46,5 @@ dependencies:
       - playwright
       - sphinx-exercise
       - sphinx-mathjax-offline
+      - types-openpyxl
       - --editable .
