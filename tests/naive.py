@@ -94,14 +94,18 @@ def summed_gradient(X, target, weights):
     return hidden_deltas.T @ x, (delta @ y)[None]
 
 
-def equation_15(X, positive, weights, lambdas, eta, n_epochs):
-    """Split-error backpropagation as printed. Returns the weights and Equation 8's errors."""
+def equation_15(X, positive, weights, lambdas, eta, n_epochs, decay=0):
+    """Split-error backpropagation as printed. Returns the weights and Equation 8's errors.
+
+    In each epoch, every weight but the biases also loses the share `decay` of itself.
+    """
     classes, errors = [(X[positive], 1), (X[~positive], -1)], []
     for _ in range(n_epochs):
         errors.append([summed_error(rows, t, weights) / len(rows) for rows, t in classes])
         plus, minus = (summed_gradient(rows, t, weights) for rows, t in classes)
+        shrunk = [np.column_stack([(1 - decay) * w[:, :-1], w[:, -1]]) for w in weights]
         weights = [
-            w - eta * (plus[i] / lambdas[0] + minus[i] / lambdas[1]) for i, w in enumerate(weights)
+            w - eta * (plus[i] / lambdas[0] + minus[i] / lambdas[1]) for i, w in enumerate(shrunk)
         ]
     return weights, np.array(errors)
 

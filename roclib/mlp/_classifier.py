@@ -1,5 +1,6 @@
 """A one-hidden-layer network whose two classes can weigh differently."""
 
+from numbers import Real
 from typing import Literal, Self
 
 import numpy as np
@@ -32,6 +33,13 @@ class SplitErrorMLP(BinaryClassifier):
         λ⁺ and λ⁻. They divide, so a larger λ makes its class weigh less. "standard" is (1, 1),
         which is plain backpropagation; "balanced" is the sizes of the two classes.
     learning_rate : float
+    alpha : float
+        Weight decay, which the paper does not have. The loss becomes the weighted mean of
+        ½(t − z)², with the examples' weights summing to 1, plus ½ `alpha` times the sum of the
+        squared weights of both layers. Biases are not penalised. Unlike scikit-learn's `alpha`,
+        it is not divided by the number of rows. Try 1e-4 to 0.1: too much leaves a constant
+        score, and the standard network on a rare class bears the least. `alpha` times
+        `learning_rate`, the share of itself that a weight loses in an epoch, must be below 1.
     random_state : int or RandomState, optional
         Seeds the initial weights, which are uniform within ±1/√(inputs of the node, with its
         bias). A seed gives the same bits on any CPU, within one release of roclib.
@@ -44,6 +52,7 @@ class SplitErrorMLP(BinaryClassifier):
         The output node's weights, with the bias last.
     loss_curve_ : ndarray of shape (n_epochs, 2)
         The mean of ½(t − z)² over the positives and over the negatives, before each step.
+        It leaves out the penalty of `alpha`.
     classes_ : ndarray of shape (2,)
         The second is the positive class.
 
@@ -61,12 +70,14 @@ class SplitErrorMLP(BinaryClassifier):
         n_epochs: int = 5000,
         lambdas: Literal["balanced", "standard"] | tuple[float, float] = "balanced",
         learning_rate: float = 0.03,
+        alpha: float = 0.0,
         random_state: RandomState = None,
     ) -> None:
         self.n_hidden = n_hidden
         self.n_epochs = n_epochs
         self.lambdas = lambdas
         self.learning_rate = learning_rate
+        self.alpha = alpha
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -75,6 +86,7 @@ class SplitErrorMLP(BinaryClassifier):
         n_epochs = check_count("n_epochs", self.n_epochs)
         if (rate := check_positive("learning_rate", self.learning_rate)) > _LARGEST_FACTOR:
             raise ValueError(f"learning_rate must be at most {_LARGEST_FACTOR:g}, not {rate:g}.")
+        alpha = self._checked_alpha(rate)
         generator = np.random.default_rng(spawn_streams(self.random_state, 1)[0])
         rows, positive, classes = self._training_data(X, y)
         lambdas = self._resolve_lambdas(positive)
@@ -85,7 +97,7 @@ class SplitErrorMLP(BinaryClassifier):
             self._initial_weights(generator, n_hidden, rows.shape[1] + 1),
             self._initial_weights(generator, 1, n_hidden + 1),
         )
-        weights, losses = backpropagate(rows, positive, start, lambdas, rate, n_epochs)
+        weights, losses = backpropagate(rows, positive, start, lambdas, rate, n_epochs, alpha)
         if not all(np.isfinite(layer).all() for layer in weights):
             raise ValueError("The weights overflowed: lower learning_rate, or standardise X.")
 
@@ -93,6 +105,21 @@ class SplitErrorMLP(BinaryClassifier):
         self.loss_curve_ = losses
         self.classes_ = classes
         return self
+
+    def _checked_alpha(self, rate: float) -> float:
+        alpha = self.alpha
+        if isinstance(alpha, bool) or not (
+            isinstance(alpha, Real) and 0 <= alpha <= _LARGEST_FACTOR
+        ):
+            raise ValueError(
+                f"alpha must be a number from 0 to {_LARGEST_FACTOR:g}, not {alpha!r}."
+            )
+        if (loss_per_epoch := float(alpha) * rate) >= 1:
+            raise ValueError(
+                f"alpha times learning_rate must be below 1, not {loss_per_epoch:g}, or each step "
+                "would throw the weights past 0. Lower one of them."
+            )
+        return float(alpha)
 
     def _initial_weights(self, generator: np.random.Generator, nodes: int, inputs: int) -> NDArray:
         return (2 * generator.random((nodes, inputs)) - 1) / np.sqrt(inputs)

@@ -14,6 +14,8 @@ from roclib._kernels.jit import helper, kernel
 from roclib._kernels.lanes import WIDTH, Lanes, full, load, store, total, where
 
 TILE = 4 * WIDTH
+# A decaying weight this small is set to 0, before its square becomes a denormal: those are slow.
+_NEGLIGIBLE = 1e-12
 
 
 class Examples(NamedTuple):
@@ -26,6 +28,7 @@ class Examples(NamedTuple):
 class Layer(NamedTuple):
     weights: NDArray  # (nodes, inputs + 1), with the bias last
     gradient: NDArray  # (nodes, inputs + 1, 16)
+    alpha: float  # the weight decay
 
 
 @kernel
@@ -114,9 +117,15 @@ def _add_gradient(inputs: NDArray, gradient: NDArray, node: int, deltas: Lanes) 
 
 @helper
 def _descend(layer: Layer, rate: float) -> None:
-    """Equation 14. Leaves the gradient at 0 for the next epoch."""
-    weights, gradient = layer
+    """Equation 14, with weight decay. Leaves the gradient at 0 for the next epoch."""
+    weights, gradient, alpha = layer
+    bias = weights.shape[1] - 1
     for node in range(len(weights)):
-        for i in range(weights.shape[1]):
-            weights[node, i] -= rate * total(load(gradient, (node, i)))
+        for i in range(bias + 1):
+            weight, slope = weights[node, i], total(load(gradient, (node, i)))
+            if alpha > 0 and i != bias:
+                weight -= rate * (slope + alpha * weight)
+                weights[node, i] = 0 if abs(weight) < _NEGLIGIBLE else weight
+            else:
+                weights[node, i] = weight - rate * slope
             store(gradient, (node, i), full(0.0))

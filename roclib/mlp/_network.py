@@ -18,6 +18,7 @@ def backpropagate(
     lambdas: tuple[float, float],
     rate: float,
     n_epochs: int,
+    alpha: float = 0.0,
 ) -> tuple[tuple[NDArray, NDArray], NDArray]:
     """Train from the given hidden and output weights, each shaped (nodes, inputs and a bias).
 
@@ -28,7 +29,7 @@ def backpropagate(
     # serves them all.
     shares = min(lambdas) / np.array(lambdas)
     examples = Examples(*_tiled(X, positive), *(shares / np.sum(shares * counts)).astype("f4"))
-    hidden, output = map(_new_layer, weights)
+    hidden, output = (_new_layer(layer, alpha) for layer in weights)
     room, errors = aligned((len(hidden.weights), TILE)), np.empty((n_epochs, 2))
     work = 2 * padded(len(X), TILE) * (len(hidden.weights) + 1) * (X.shape[1] + 20)
     for epochs in in_slices(n_epochs, work):
@@ -68,5 +69,6 @@ def _tiled(X: NDArray, positive: NDArray[np.bool_]) -> tuple[NDArray, NDArray]:
     return tiles, targets
 
 
-def _new_layer(weights: NDArray) -> Layer:
-    return Layer(np.array(weights, np.float32, order="C"), aligned((*weights.shape, WIDTH)))
+def _new_layer(weights: NDArray, alpha: float) -> Layer:
+    gradient = aligned((*weights.shape, WIDTH))
+    return Layer(np.array(weights, np.float32, order="C"), gradient, np.float32(alpha))  # type: ignore[arg-type]

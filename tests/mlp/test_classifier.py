@@ -49,6 +49,30 @@ def test_the_loss_curve_holds_each_class_before_each_step(sample):
     assert (np.diff(longer.loss_curve_.sum(axis=1)) < 0).all()
 
 
+def test_more_decay_leaves_smaller_weights(sample):
+    models = [mlp(alpha=alpha, n_epochs=3000).fit(*sample) for alpha in (0, 0.001, 0.01, 0.1)]
+    sizes = [np.sum(model.hidden_weights_[:, :-1] ** 2) for model in models]
+    assert (np.diff(sizes) < 0).all()
+
+
+@pytest.mark.parametrize("alpha", [1, 3.3])
+def test_heavy_decay_leaves_only_the_weighted_prior(sample, alpha):
+    X, y = sample
+    model = mlp(alpha=alpha, lambdas=(1, 6), learning_rate=0.3, n_epochs=1000).fit(X, y)
+    assert np.abs(model.hidden_weights_[:, :-1]).max() < 1e-6
+    assert np.abs(model.output_weights_[:, :-1]).max() < 1e-6
+    np.testing.assert_allclose(model.decision_function(X), np.log(6 * 30 / 60) / 2, atol=1e-5)
+
+
+def test_a_decaying_weight_reaches_0_without_passing_through_the_denormals(sample):
+    X, y = sample
+    X[:, 2] = 0  # Nothing but the decay acts on this column's weights, and it halves them.
+    models = (mlp(alpha=5, learning_rate=0.1, n_epochs=n).fit(X, y) for n in range(1, 160, 4))
+    sizes = np.abs([model.hidden_weights_[:, 2] for model in models])
+    assert not sizes[-1].any()
+    assert np.finfo("f4").tiny < sizes[sizes > 0].min() ** 2 < 1e-20
+
+
 def test_initial_weights_are_uniform_within_the_stated_bounds(sample):
     model = mlp(n_hidden=399, n_epochs=1, learning_rate=1e-30).fit(*sample)
     for weights, bound in (model.hidden_weights_, 1 / 2), (model.output_weights_, 1 / 20):
@@ -76,6 +100,11 @@ def test_the_score_is_the_networks_output_before_its_last_tanh(sample):
         ({"n_epochs": 2.5}, "n_epochs must be an integer of at least 1"),
         ({"learning_rate": 0}, "learning_rate must be a finite number above 0"),
         ({"learning_rate": 1e300}, r"learning_rate must be at most 1e\+18"),
+        *(
+            ({"alpha": alpha}, r"alpha must be a number from 0 to 1e\+18")
+            for alpha in (-0.1, np.nan, np.inf, 10**400, "0", None, True)
+        ),
+        ({"alpha": 2, "learning_rate": 0.5}, "alpha times learning_rate must be below 1, not 1,"),
         ({"lambdas": "auto"}, "lambdas must be 'balanced', 'standard' or a pair"),
         ({"lambdas": 2}, "lambdas must be 'balanced', 'standard' or a pair"),
         ({"lambdas": (1, 2, 3)}, "lambdas must be 'balanced', 'standard' or a pair"),

@@ -19,18 +19,20 @@ def flat(weights):
     return np.concatenate(weights, axis=None)
 
 
+@pytest.mark.parametrize("alpha", [0, 0.2])
 @pytest.mark.parametrize("lambdas", [(1, 1), (30, 60), (1, 100), (7, 0.5)])
-def test_the_gradient_matches_finite_differences(sample, rng, lambdas):
+def test_the_gradient_matches_finite_differences(sample, rng, lambdas, alpha):
     X, y = sample
     start = random_weights(rng, 3, 4)
 
     def loss(vector):
         weights = vector[:16].reshape(4, 4), vector[16:].reshape(1, 5)
         errors = naive.summed_error(X[y], 1, weights), naive.summed_error(X[~y], -1, weights)
-        return np.sum(np.divide(errors, lambdas)) / np.sum(np.divide([30, 60], lambdas))
+        mean = np.sum(np.divide(errors, lambdas)) / np.sum(np.divide([30, 60], lambdas))
+        return mean + alpha / 2 * sum(np.sum(layer[:, :-1] ** 2) for layer in weights)
 
     slopes = [(loss(flat(start) + h) - loss(flat(start) - h)) / 2e-6 for h in 1e-6 * np.eye(21)]
-    after, _ = backpropagate(X, y, start, lambdas, 1.0, 1)
+    after, _ = backpropagate(X, y, start, lambdas, 1.0, 1, alpha)
     np.testing.assert_allclose(flat(start) - flat(after), slopes, atol=5e-6)
 
 
@@ -39,15 +41,18 @@ def test_the_gradient_matches_finite_differences(sample, rng, lambdas):
     width=st.integers(1, 18),
     n_hidden=st.integers(1, 9),
     lambdas=st.tuples(st.floats(0.01, 1000), st.floats(0.01, 1000)),
+    alpha=st.sampled_from([0, 0.01, 3]),
     seed=st.integers(0, 99),
 )
-def test_training_is_equation_15_with_a_rescaled_rate(n_rows, width, n_hidden, lambdas, seed):
+def test_training_is_equation_15_with_a_rescaled_rate(
+    n_rows, width, n_hidden, lambdas, alpha, seed
+):
     rng = np.random.default_rng(seed)
     X, y = rng.normal(size=(n_rows, width)), rng.permutation(n_rows) % 3 == 0
     start = random_weights(rng, width, n_hidden)
     eta = 0.05 / (y.sum() / lambdas[0] + (~y).sum() / lambdas[1])
-    expected, errors = naive.equation_15(X, y, start, lambdas, eta, 10)
-    weights, losses = backpropagate(X, y, start, lambdas, 0.05, 10)
+    expected, errors = naive.equation_15(X, y, start, lambdas, eta, 10, decay=0.05 * alpha)
+    weights, losses = backpropagate(X, y, start, lambdas, 0.05, 10, alpha)
     np.testing.assert_allclose(flat(weights), flat(expected), atol=1e-5)
     np.testing.assert_allclose(losses, errors, atol=2e-5)
 
@@ -60,11 +65,14 @@ def test_lambdas_of_1_give_plain_backpropagation(sample, rng):
     np.testing.assert_allclose(flat(weights), flat(expected), atol=1e-4)
 
 
-def test_lambdas_of_1_take_the_same_steps_as_scikit_learn(sample, rng):
+@pytest.mark.parametrize("alpha", [0, 0.05])
+def test_lambdas_of_1_take_the_same_steps_as_scikit_learn(sample, rng, alpha):
     X, y = sample
     targets, start = np.where(y, 1.0, -1.0), random_weights(rng, 3, 5)
     peer = MLPRegressor(hidden_layer_sizes=(5, 1), activation="tanh", solver="sgd", random_state=0)
-    peer.set_params(alpha=0, momentum=0, learning_rate_init=0.1).partial_fit(X, targets)
+    peer.set_params(alpha=alpha * len(y), momentum=0, learning_rate_init=0.1).partial_fit(
+        X, targets
+    )
     for layer, weights in enumerate(start):
         peer.coefs_[layer][:], peer.intercepts_[layer][:] = weights[:, :-1].T, weights[:, -1]
     for _ in range(10):
@@ -72,7 +80,7 @@ def test_lambdas_of_1_take_the_same_steps_as_scikit_learn(sample, rng):
         peer.coefs_[2][:], peer.intercepts_[2][:] = 1, 0
         peer.partial_fit(X, targets)
     expected = [np.column_stack([peer.coefs_[i].T, peer.intercepts_[i]]) for i in (0, 1)]
-    weights, _ = backpropagate(X, y, start, (1, 1), 0.1, 10)
+    weights, _ = backpropagate(X, y, start, (1, 1), 0.1, 10, alpha)
     np.testing.assert_allclose(flat(weights), flat(expected), atol=1e-5)
 
 
