@@ -1,0 +1,161 @@
+"""Fit one kind of model to each training, and score that training's rows out of fold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.linear_model import LogisticRegression
+
+from roclib._logistic import tuned_logistic
+from roclib._parallel import run_jobs
+from roclib.mlp import SplitErrorMLP
+from roclib.roger import RogerClassifier
+from roclib.study._features import learn_features, standardised
+from roclib.study._findings import MODEL_NAMES
+from roclib.study._folds import Rows, Training, places_in_groups
+from roclib.study._rules import ColumnRule
+from roclib.study._scorer import Scorer
+
+_HAS_MARGIN = "margin" in RogerClassifier().get_params()
+MOST_ROWS_FOR_MARGIN = 5000
+_TAIL = 0.025  # The share of scores at each end that is pulled in before their scale is taken.
+_ROWS_PER_TIED_SCORE = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A cohort as arrays. Without `--group`, each row is a group."""
+
+    cells: NDArray[np.float64]
+    y: NDArray[np.bool_]
+    groups: Rows
+    rules: tuple[ColumnRule, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Learnt:
+    """A model of a training's rows, and what its inner models made of the rows they left out."""
+
+    settings: dict[str, float]
+    scorer: Scorer
+    inner_scorers: tuple[Scorer, ...]
+    held_out: Rows
+    held_out_scores: NDArray[np.float64]  # on the scale of `scorer`
+
+
+def learn(name: str, sample: Sample, trainings: Sequence[Training], jobs: int) -> list[Learnt]:
+    """Nothing in a training's result depends on any row outside it."""
+    label = f"Fitting {MODEL_NAMES[name]} ({list(MODEL_NAMES).index(name) + 1} of 3)"
+    # scikit-learn's solver steers by the warning filters, which threads share, and only the main
+    # thread would hear Ctrl-C in it.
+    jobs = 1 if name == "logistic" else jobs
+    settings = run_jobs(partial(_choose, name, sample), trainings, n_jobs=jobs, label=label)
+    fits = [
+        (rows, _estimator(name, chosen, training.seed + number))
+        for training, chosen in zip(trainings, settings, strict=True)
+        for number, rows in enumerate(
+            [training.rows, *(training.rows[i] for i, _ in training.inner)]
+        )
+    ]
+    scorers = iter(run_jobs(lambda fit: fit_scorer(sample, *fit), fits, n_jobs=jobs, label=label))
+    return [
+        _out_of_fold(sample, training, chosen, *islice(scorers, 1 + len(training.inner)))
+        for training, chosen in zip(trainings, settings, strict=True)
+    ]
+
+
+def _choose(name: str, sample: Sample, training: Training) -> dict[str, float]:
+    """The one setting that a training's inner models and its own model will share."""
+    if name == "mlp":
+        return {}
+    rows = rows_for_margin(sample, training) if name == "roger" else training.rows
+    features = learn_features(sample.cells, rows, sample.rules)
+    if not features:
+        return {"margin": 0.0} if name == "roger" else {"C": 1.0}
+    matrix, y = standardised(sample.cells, rows, features), sample.y[rows]
+    if name == "roger" and not _HAS_MARGIN:
+        return {"margin": 0.0}
+    if name == "roger":
+        search = RogerClassifier(init="means", margin="auto", random_state=training.seed)
+        return {"margin": float(search.fit(matrix, y).margin_)}
+    return {"C": float(np.ravel(tuned_logistic(list(training.inner)).fit(matrix, y).C_)[0])}
+
+
+def rows_for_margin(sample: Sample, training: Training) -> Rows:
+    """At most 5,000 of the training's rows, as evenly split between the classes as they allow.
+
+    ROGER's own folds know no groups, and a patient on both sides of one would reward a margin
+    that overfits. So a group gives one row of each class, or a tenth if it is as large as a site.
+    """
+    generator = np.random.default_rng(training.seed)
+    classes = []
+    for label in True, False:
+        rows = training.rows[sample.y[training.rows] == label]
+        groups = sample.groups[rows]
+        share = np.maximum(1, np.bincount(groups)[groups] // 10)
+        classes.append(generator.permutation(rows[places_in_groups(groups, generator) < share]))
+    rare, common = sorted(classes, key=len)
+    rare = rare[: MOST_ROWS_FOR_MARGIN // 2]
+    return np.sort(np.concatenate([rare, common[: MOST_ROWS_FOR_MARGIN - len(rare)]]))
+
+
+def _estimator(name: str, settings: dict[str, float], seed: int) -> BaseEstimator:
+    if name == "roger" and not _HAS_MARGIN:
+        return RogerClassifier(random_state=seed)
+    if name == "roger":
+        return RogerClassifier(init="means", margin=settings["margin"], random_state=seed)
+    if name == "mlp":
+        return SplitErrorMLP(lambdas="balanced", random_state=seed)
+    tuned = tuned_logistic()
+    return LogisticRegression(C=settings["C"], solver=tuned.solver, tol=tuned.tol)
+
+
+def fit_scorer(sample: Sample, rows: Rows, estimator: BaseEstimator) -> Scorer:
+    """Impute, encode, scale and fit on `rows`, whose scores then have mean 0 and deviation 1.
+
+    The learners' own scales differ from fit to fit: ROGER's zero follows a noisy Youden point,
+    and the network's outputs grow with how well it can separate its rows.
+    """
+    features = learn_features(sample.cells, rows, sample.rules)
+    if not features:
+        return Scorer((), None, np.zeros((1, 1)))
+    # roclib's learners train in float32 whatever they are given.
+    dtype = np.float64 if isinstance(estimator, LogisticRegression) else np.float32
+    estimator.fit(standardised(sample.cells, rows, features, dtype), sample.y[rows])
+    if isinstance(estimator, SplitErrorMLP):
+        scorer = Scorer(features, estimator.hidden_weights_, estimator.output_weights_)
+    else:
+        scorer = Scorer(features, None, np.column_stack([estimator.coef_, estimator.intercept_]))
+    return scorer.rescaled(*_centre_and_scale(scorer.scores(sample.cells, rows)))
+
+
+def _centre_and_scale(scores: NDArray) -> tuple[float, float]:
+    """The mean and deviation, with the tails pulled in so that one wild value cannot set them."""
+    ordered, tail = np.sort(scores), int(np.ceil(_TAIL * len(scores)))
+    for values in np.clip(scores, ordered[tail], ordered[-1 - tail]), scores:
+        if np.ptp(values) > 1e-9 * abs(values).max():
+            return float(values.mean()), float(values.std())
+    return float(scores[0]), 1.0
+
+
+def _out_of_fold(
+    sample: Sample, training: Training, settings: dict[str, float], scorer: Scorer, *inner: Scorer
+) -> Learnt:
+    own = np.sort(scorer.scores(sample.cells, training.rows))
+    few_values = _ROWS_PER_TIED_SCORE * len(np.unique(own)) <= len(own)
+    held_out, scores = [], []
+    for model, (_, part) in zip(inner, training.inner, strict=True):
+        held_out.append(training.rows[part])
+        scores.append(model.scores(sample.cells, held_out[-1]))
+        if few_values:
+            # Each model puts a block of tied rows at a slightly different score, and a threshold
+            # among those would take the whole block or lose it by chance. Ranks line them up.
+            ordered = np.sort(model.scores(sample.cells, training.rows))
+            below = np.searchsorted(ordered, scores[-1], "left")
+            up_to = np.searchsorted(ordered, scores[-1], "right")
+            scores[-1] = own[(below + up_to) // 2]
+    return Learnt(settings, scorer, inner, np.concatenate(held_out), np.concatenate(scores))

@@ -1,0 +1,49 @@
+"""Made-up cohorts, built without the reader so that the statistics are tested alone."""
+
+import numpy as np
+import pandas as pd
+
+from roclib.study._cohort import Cohort, ColumnReport
+from roclib.study._rules import ColumnRule
+
+
+def clinic(rows, seed=0):
+    """Mixed columns with gaps, and an outcome that age, crp and smoking raise."""
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(
+        {
+            "age": rng.normal(60, 10, rows).round(),
+            "crp": rng.lognormal(1, 0.7, rows).round(2),
+            "noise": rng.normal(5000, 300, rows).round(1),
+            "smoking": pd.Categorical(rng.choice(["never", "former", "current"], rows)),
+            "sex": pd.Categorical(rng.choice(["F", "M"], rows)),
+        }
+    )
+    log_odds = (X["age"] - 60) / 10 + 0.15 * X["crp"] + 1.2 * (X["smoking"] == "current") - 2.2
+    y = rng.logistic(size=rows) < log_odds.to_numpy()
+    for name, share in ("age", 0.02), ("crp", 0.15), ("smoking", 0.1):
+        X[name] = X[name].mask(rng.random(rows) < share)
+    return X, y
+
+
+def cohort_of(X, y, groups=None):
+    X = pd.DataFrame(X).rename(columns=str)
+    rules = tuple(
+        ColumnRule(name, "categorical", tuple(column.cat.categories))
+        if column.dtype == "category"
+        else ColumnRule(name, "numeric")
+        for name, column in X.items()
+    )
+    return Cohort(
+        X=X,
+        y=np.asarray(y),
+        groups=groups,
+        target="outcome",
+        positive="Event",
+        group=None if groups is None else "patient",
+        rules=rules,
+        columns=tuple(ColumnReport(rule.name, rule.kind) for rule in rules),
+        rows_read=len(X),
+        rows_left_out={},
+        notices=(),
+    )
