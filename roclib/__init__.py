@@ -2,7 +2,7 @@
 
 from roclib import datasets
 from roclib.explain import Impact, WeightProfiles, impact, weight_profiles
-from roclib.mlp import SplitErrorMLP
+from roclib.mlp import SplitErrorMLP, find_lambdas
 from roclib.roc import (
     AucComparison,
     AucInterval,
@@ -37,6 +37,7 @@ __all__ = [
     "auc_interval",
     "compare_auc",
     "datasets",
+    "find_lambdas",
     "guaranteed_threshold",
     "impact",
     "mean_curve",

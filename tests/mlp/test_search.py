@@ -10,8 +10,7 @@ from sklearn.model_selection import KFold, RepeatedStratifiedKFold, StratifiedKF
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from roclib import SplitErrorMLP
-from roclib.mlp import find_lambdas
+from roclib import SplitErrorMLP, find_lambdas
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
