@@ -1,16 +1,23 @@
 """From a reader's table to the rows and columns that the study uses."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from os import PathLike
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from roclib.study._audit import audit
+from roclib.study._column import Column, Mask
+from roclib.study._missing import MissingCodes, parse_missing
 from roclib.study._notice import Notice
+from roclib.study._numeric import check_decimal
+from roclib.study._outcome import check_enough, number_groups, read_outcome
+from roclib.study._predictors import Predictor, read_predictors, repeated_identifier
 from roclib.study._rules import ColumnRule
+from roclib.study._spelling import counted, find_column, listed, one_or_many, quoted
+from roclib.study._table import Source, Table, read_table
 
 __all__ = ["Cohort", "ColumnReport", "Notice", "prepare_cohort"]
 
@@ -54,11 +61,17 @@ class Cohort:
 
     def resolve(self, name: object, option: str = "--impact") -> str:
         """The column of X that a user means by `name`. A ValueError says why there is none."""
-        raise NotImplementedError
+        reports = {report.name: report for report in self.columns}
+        report = reports[find_column(name, list(reports), option)]
+        if report.kind == "excluded":
+            raise ValueError(
+                f"{option} names {quoted(report.name)}, which is not a predictor ({report.reason})."
+            )
+        return report.name
 
 
 def prepare_cohort(
-    table: pd.DataFrame | str | PathLike[str],
+    table: Source,
     *,
     target: object,
     positive: object,
@@ -75,4 +88,103 @@ def prepare_cohort(
 
     Sheets and `header_row` count from 1. Each class has at least 10 rows, in at least 10 groups.
     """
-    raise NotImplementedError
+    decimal = check_decimal(decimal)
+    wanted = [target] if group is None else [target, group]
+    read = read_table(table, wanted, sheet=sheet, header_row=header_row, encoding=encoding)
+    names = list(read.columns)
+    target = find_column(target, names, "--target")
+    group = None if group is None else find_column(group, names, "--group")
+    excluded = [find_column(name, names, "--exclude") for name in one_or_many(exclude)]
+    declared = {find_column(name, names, "--categorical") for name in one_or_many(categorical)}
+    codes = parse_missing(missing, names)
+    if target == group or target in excluded:
+        raise ValueError(f"The target {quoted(target)} cannot also be the group, or be excluded.")
+
+    roles = {
+        name: Column(name, read.columns[name], codes.named.get(name, ()))
+        for name in (target, group)
+        if name is not None
+    }
+    for column in roles.values():
+        column.check_computed()
+    is_event, label, label_notices = read_outcome(roles[target], positive)
+    kept, rows_left_out = _usable_rows(roles.values())
+    y = is_event[kept]
+    groups = None if group is None else number_groups(roles[group], kept)
+    check_enough(y, groups, label)
+
+    set_aside = dict.fromkeys(excluded, "named by --exclude")
+    set_aside |= dict(zip(roles, ("the target", "the group"), strict=False))
+    candidates = [
+        Column(name, cells[kept], codes.of_predictor(name))
+        for name, cells in read.columns.items()
+        if name not in set_aside
+    ]
+    predictors = read_predictors(
+        candidates, declared, decimal, expects_point=read.expects_point, has_group=bool(group)
+    )
+    X = pd.DataFrame({p.column.name: p.values for p in predictors if p.rule})
+    if X.empty:
+        causes = ", ".join(f"{quoted(p.column.name)} ({p.reason})" for p in predictors[:5])
+        raise ValueError(f"No column is left to predict from{causes and ': ' + causes}.")
+
+    reports = {name: ColumnReport(name, "excluded", reason) for name, reason in set_aside.items()}
+    reports |= {predictor.column.name: _report(predictor) for predictor in predictors}
+    notices = [
+        *audit(X, y, has_group=bool(group)),
+        *label_notices,
+        *read.notices,
+        *(notice for predictor in predictors for notice in predictor.notices),
+        *([] if group else _excluded_identifiers(read, excluded)),
+        *_code_notices(codes, candidates, list(roles.values())),
+    ]
+    return Cohort(
+        X=X,
+        y=y,
+        groups=groups,
+        target=target,
+        positive=label,
+        group=group,
+        rules=tuple(predictor.rule for predictor in predictors if predictor.rule),
+        columns=tuple(reports[name] for name in names),
+        rows_read=len(kept),
+        rows_left_out=rows_left_out,
+        notices=tuple(notices),
+    )
+
+
+def _usable_rows(roles: Iterable[Column]) -> tuple[Mask, dict[str, int]]:
+    # A row with no group could be any patient's, and so could fall on both sides of a split.
+    known = [column.filled[column.positions] for column in roles]
+    kept = known[0] & known[-1]
+    left_out = {"no outcome": int((~known[0]).sum()), "no group": int((known[0] & ~kept).sum())}
+    return kept, {reason: count for reason, count in left_out.items() if count}
+
+
+def _report(predictor: Predictor) -> ColumnReport:
+    column, rule = predictor.column, predictor.rule
+    if rule is None:
+        return ColumnReport(column.name, "excluded", predictor.reason)
+    missing = int(pd.Series(predictor.values).isna().sum())
+    return ColumnReport(column.name, rule.kind, "", missing, column.count(column.coded))
+
+
+def _excluded_identifiers(table: Table, excluded: Iterable[str]) -> Iterator[Notice]:
+    for name in dict.fromkeys(excluded):
+        yield from repeated_identifier(Column(name, table.columns[name]))
+
+
+def _code_notices(
+    codes: MissingCodes, predictors: list[Column], roles: list[Column]
+) -> Iterator[Notice]:
+    for column in (*roles, *predictors):
+        name = quoted(column.name)
+        if count := column.count(column.coded):
+            message = f"{name} has {counted(count, 'cell')} that --missing declares missing."
+            yield Notice(column.name, "declared_missing", message)
+        elif column.name in codes.named:
+            message = f"No value of {name} is {listed(codes.named[column.name])}, from --missing."
+            yield Notice(column.name, "unused_code", message)
+    if codes.bare and not any(column.coded.any() for column in predictors):
+        message = f"No value of any predictor is {listed(codes.bare)}, from --missing."
+        yield Notice(None, "unused_code", message)

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os import PathLike
 
 import pandas as pd
 
+from roclib.study._categorical import read_labels
+from roclib.study._column import Column
 from roclib.study._notice import Notice
-from roclib.study._rules import ColumnRule
+from roclib.study._numeric import check_decimal, find_mark, read_numbers
+from roclib.study._rules import OTHER, ColumnRule
+from roclib.study._spelling import counted, listed, name_key, quoted, suggestion
+from roclib.study._table import Source, Table, read_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +24,7 @@ class NewRows:
 
 
 def read_new_rows(
-    table: pd.DataFrame | str | PathLike[str],
+    table: Source,
     rules: Sequence[ColumnRule],
     *,
     sheet: str | int | None = None,
@@ -29,4 +33,48 @@ def read_new_rows(
     encoding: str | None = None,
 ) -> NewRows:
     """Every row, in order. An unseen category is counted, and is NaN or the pooled level."""
-    raise NotImplementedError
+    decimal = check_decimal(decimal)
+    wanted = [rule.name for rule in rules]
+    read = read_table(table, wanted, sheet=sheet, header_row=header_row, encoding=encoding)
+    columns = _needed_columns(read, rules)
+    numeric = [column for rule, column in columns.items() if rule.kind == "numeric"]
+    mark = find_mark(numeric, decimal, read.expects_point)
+
+    X: dict[str, object] = {}
+    notices = [notice for notice in read.notices if notice.kind != "unnamed"]
+    for rule, column in columns.items():
+        column.check_computed()
+        if rule.kind == "numeric":
+            X[rule.name], found = read_numbers(column, rule, mark)
+        else:
+            X[rule.name], found = _categories(column, rule)
+        notices += found
+        if not column.filled.any():
+            message = f"{quoted(rule.name)} is missing in every row."
+            notices.append(Notice(rule.name, "empty", message))
+    return NewRows(read.cells, pd.DataFrame(X), tuple(notices))
+
+
+def _needed_columns(table: Table, rules: Sequence[ColumnRule]) -> dict[ColumnRule, Column]:
+    spare = {name_key(name): name for name in table.columns}
+    found = {rule: spare.pop(name_key(rule.name), "") for rule in rules}
+    if absent := [rule.name for rule, name in found.items() if not name]:
+        raise ValueError(
+            f"The table lacks {counted(len(absent), 'column')} that the model needs: "
+            f"{listed(absent)}.{suggestion(absent[0], list(spare.values()))}"
+        )
+    return {
+        rule: Column(rule.name, table.columns[name], rule.missing) for rule, name in found.items()
+    }
+
+
+def _categories(column: Column, rule: ColumnRule) -> tuple[pd.Categorical, list[Notice]]:
+    values, unknown = read_labels(column, rule)
+    if not unknown.any():
+        return values, []
+    message = (
+        f"{quoted(rule.name)} has an unseen or rare category in "
+        f"{counted(column.count(unknown), 'row')}, starting at row {column.first_row(unknown)}. "
+        f"Each was read as {quoted(OTHER) if OTHER in rule.levels else 'missing'}."
+    )
+    return values, [Notice(rule.name, "unseen_category", message)]

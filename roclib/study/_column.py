@@ -1,0 +1,112 @@
+"""A column's distinct cells, each read once, as a number and as a label."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from roclib.study._numbers import read_figure
+from roclib.study._spelling import is_code, label_key, name_key, quoted, tidy
+from roclib.study._workbook import Formula
+
+Mask = NDArray[np.bool_]
+
+# "None" is absent on purpose: it is an answer, as in "treatment: None".
+_NO_VALUE = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?", "."}
+_DASHES = {"-", "--", "---", "–", "—"}
+ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"}
+
+
+class Column:
+    """Every array has an entry for each of `values`, and `positions` says which one a row holds.
+
+    A value is `blank` if it says that it is missing, and `coded` if it is one of `codes`.
+    """
+
+    def __init__(self, name: str, cells: pd.Series, codes: Iterable[str] = ()) -> None:
+        self.name, self.codes, self._rows = name, tuple(codes), cells.index
+        self.is_declared_categorical = isinstance(cells.dtype, pd.CategoricalDtype)
+        self.positions, self.values = _distinct(cells)
+        self.counts = np.bincount(self.positions, minlength=len(self.values))
+        point, comma, is_bound, units = zip(*map(read_figure, self.values), strict=True)
+        self.point, self.comma = np.array(point), np.array(comma)
+        self.is_bound, self.units = np.array(is_bound), np.array(units, dtype=object)
+        self.is_number = ~(np.isnan(self.point) & np.isnan(self.comma))
+
+        dashes = set() if self.among({"+"}).any() else _DASHES
+        self.blank = self.among(_NO_VALUE | ERRORS | dashes)
+        self.coded = self._coded() & ~self.blank
+        self.filled = ~self.blank & ~self.coded
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [label_key(value) for value in self.values]
+
+    def among(self, words: set[str]) -> Mask:
+        """Which values, other than plain numbers, have one of these keys."""
+        found = np.zeros(len(self.values), bool)
+        found[list(self._word_keys)] = [key in words for key in self._word_keys.values()]
+        return found
+
+    def count(self, mask: Mask) -> int:
+        return int(self.counts[mask].sum())
+
+    def first_row(self, mask: Mask) -> int:
+        return int(self._rows[int(mask[self.positions].argmax())])
+
+    def example(self, mask: Mask) -> str:
+        """The start of an error about the first such cell. Notices must not quote cells."""
+        value = self.values[self.positions[mask[self.positions].argmax()]]
+        return f"Column {quoted(self.name)} has {quoted(value)} in row {self.first_row(mask)}"
+
+    def spellings(self) -> dict[str, Counter[str]]:
+        """For each label's key, the number of rows that spell it in each way."""
+        found: dict[str, Counter[str]] = {}
+        for i in np.flatnonzero(self.filled):
+            key, text = self.keys[i], tidy(self.values[i])
+            spelling = key if is_code(name_key(text)) else text
+            found.setdefault(key, Counter())[spelling] += int(self.counts[i])
+        return found
+
+    def labels(self) -> tuple[dict[str, str], Counter[str]]:
+        """Each key's commonest spelling, and its number of rows."""
+        found = self.spellings()
+        names = {key: max(sorted(ways), key=ways.__getitem__) for key, ways in found.items()}
+        return names, Counter({key: found[key].total() for key in sorted(found)})
+
+    def check_computed(self) -> None:
+        formulas = np.array([isinstance(value, Formula) for value in self.values])
+        if formulas.any():
+            raise ValueError(
+                f"{self.example(formulas)}, a formula whose value the workbook does not store. "
+                "Open the workbook in a spreadsheet program, and save it again."
+            )
+
+    @cached_property
+    def _word_keys(self) -> dict[int, str]:
+        words = np.flatnonzero(~self.is_number | self.is_bound | (self.units != ""))
+        return {int(i): label_key(self.values[i]) for i in words}
+
+    def _coded(self) -> Mask:
+        coded = self.among(set(self.codes))
+        for code in map(read_figure, self.codes):
+            if code.is_bound or code.unit:
+                continue
+            # Either reading will do for 9,999, and the tolerance is for 99.9 held as a float32.
+            for values in self.point, self.comma:
+                coded |= np.isclose(values, code.point, rtol=6e-8, atol=0) & ~self.is_bound
+        return coded
+
+
+def _distinct(cells: pd.Series) -> tuple[NDArray[np.intp], list[object]]:
+    objects = cells.to_numpy(dtype=object)
+    try:
+        positions, values = pd.factorize(objects)
+    except TypeError:  # Lists and the like have no hash.
+        positions, values = pd.factorize(np.where(pd.isna(objects), None, list(map(str, objects))))
+    if (positions >= 0).all():
+        return positions, list(values)
+    return np.where(positions < 0, len(values), positions), [*values, None]

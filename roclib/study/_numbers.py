@@ -1,0 +1,74 @@
+"""Numbers as people write them: 1,234.5 and 1.234,5, <0.5, 12% and 70 kg."""
+
+import re
+from decimal import Decimal
+from math import inf, isnan, nan
+from numbers import Real
+from typing import NamedTuple
+
+from roclib.study._spelling import tidy
+
+
+class Figure(NamedTuple):
+    """A cell's value if the decimal mark is a point, and if it is a comma. NaN if it has none."""
+
+    point: float = nan
+    comma: float = nan
+    is_bound: bool = False
+    unit: str = ""
+
+
+_PLAIN = re.compile(r"-?\d+(?:([.,])(?:\d\d?|\d{4,}))?", re.A)
+_WRITTEN = re.compile(
+    r"(?P<bound>[<>]=?|[≤≥])? ?(?P<sign>[+-])? ?(?P<currency>[$€£¥])? ?(?P<late_sign>-)?"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?P<exponent>e[+-]?[0-9]+)?"
+    # A single letter joined to a number makes a code, such as stage 3a.
+    r"(?P<unit> ?[%$€£¥]| (?:[^\W\d]|°)\S{0,11}|(?:[^\W\d_]|°){2}[a-z/²]{0,8})?"
+)
+_DIGITS = {
+    mark: re.compile(
+        rf"(\d*|[1-9]\d{{0,2}}(?:[{other}' ]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:[{mark}](\d*))?"
+    )
+    for mark, other in (".,", ",.")
+}
+_SIGNS = str.maketrans("−–’", "--'")
+_INFINITE = {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")}
+
+
+def read_figure(cell: object) -> Figure:
+    if isinstance(cell, str):
+        if plain := _PLAIN.fullmatch(cell):  # Most cells, and so worth a short cut.
+            value = float(cell.replace(",", "."))
+            return Figure(nan if plain[1] == "," else value, nan if plain[1] == "." else value)
+        return _read_text(tidy(cell).lower().translate(_SIGNS))
+    if isinstance(cell, float | int | Real | Decimal) and not isinstance(cell, bool):
+        try:
+            return Figure(float(cell), float(cell))
+        except OverflowError:
+            return Figure(inf, inf)
+    return Figure()
+
+
+def is_number(cell: object) -> bool:
+    point, comma, _, unit = read_figure(cell)
+    return not (isnan(point) and isnan(comma)) and unit in ("", "%")
+
+
+def _read_text(text: str) -> Figure:
+    if text in _INFINITE:
+        return Figure(inf, inf)
+    if text.startswith("(") and text.endswith(")"):  # An accountant's negative.
+        text = "-" + text[1:-1]
+    if not (parts := _WRITTEN.fullmatch(text)):
+        return Figure()
+    sign = "-" if "-" in (parts["sign"], parts["late_sign"]) else ""
+    unit = (parts["currency"] or "") + (parts["unit"] or "").strip()
+
+    def value(mark: str) -> float:
+        if not (digits := _DIGITS[mark].fullmatch(parts["digits"])):
+            return nan
+        whole = re.sub(r"\D", "", digits[1])
+        number = float(f"{sign}0{whole}.{digits[2] or ''}{parts['exponent'] or ''}")
+        return float(Decimal(repr(number)) / 100) if unit == "%" else number
+
+    return Figure(value("."), value(","), parts["bound"] is not None, unit)

@@ -1,0 +1,151 @@
+"""Whether a column holds measurements, and their values."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roclib.study._column import ERRORS, Column, Mask
+from roclib.study._notice import Notice
+from roclib.study._rules import ColumnRule
+from roclib.study._spelling import counted, quoted
+
+# Among numbers, these can only mean that there is none. Among labels, they are labels.
+_UNKNOWN = {"unknown", "unk", "missing", "nd", "n.d.", "not done", "not recorded", "not available"}
+_LARGEST = 1e100  # Beyond it, a variance could overflow.
+_MARKS = {".": ".", "point": ".", ",": ",", "comma": ","}
+
+
+@dataclass(frozen=True)
+class DecimalMark:
+    """The mark that `--decimal` gave, or else the only one that the table's numbers show."""
+
+    given: str | None
+    shown: str | None
+    expects_point: bool
+
+
+def check_decimal(decimal: object) -> str | None:
+    if decimal is not None and (not isinstance(decimal, str) or decimal not in _MARKS):
+        raise ValueError(f"--decimal must be '.' or ',', not {quoted(decimal)}.")
+    return None if decimal is None else _MARKS[decimal]
+
+
+def find_mark(columns: Iterable[Column], given: str | None, expects_point: bool) -> DecimalMark:
+    shown = {mark for column in columns for mark in _marks_shown(column)}
+    return DecimalMark(given, shown.pop() if len(shown) == 1 else None, expects_point)
+
+
+def numeric_rule(column: Column) -> ColumnRule | None:
+    """How to read the column as numbers, or None if it holds labels or text."""
+    units: Counter[str] = Counter()
+    for i in np.flatnonzero(column.filled & column.is_number & (column.units != "")):
+        units[column.units[i]] += int(column.counts[i])
+    unit = max(sorted(units), key=units.__getitem__, default="")
+    if 2 * units[unit] <= column.count(column.filled) and unit != "%":
+        unit = ""
+    numbers, words = _numbers(column, unit), _words(column, unit)
+    exact = len(np.unique(np.fmax(column.point, column.comma)[numbers & ~column.is_bound]))
+    if words.any():
+        # A few numbers beside words are grades, such as 1, 2, 3a and 3b.
+        strays = 50 * column.count(words) <= column.count(numbers) and exact >= 5
+        is_numeric = strays or exact > max(10, 2 * words.sum())
+    else:
+        # So are a few beside a bound, such as 0, 1 and >1.
+        is_numeric = exact >= (5 if (numbers & column.is_bound).any() else 1)
+    if not is_numeric:
+        return None
+    return ColumnRule(column.name, "numeric", (), column.codes, unit, bool(words.any()))
+
+
+def read_numbers(
+    column: Column, rule: ColumnRule, mark: DecimalMark
+) -> tuple[NDArray[np.float64], list[Notice]]:
+    numbers, words = _numbers(column, rule.unit), _words(column, rule.unit)
+    values = np.where(numbers, _by_mark(column, numbers, mark), np.nan)
+    if not rule.has_words:
+        for truth in 0, 1:  # The model was fitted on 0 and 1, and these rows say FALSE and TRUE.
+            said = words & column.among({str(truth)})
+            values[said], words = truth, words & ~said
+        if words.any():
+            unit = f"in {quoted(rule.unit)}" if rule.unit else "with no unit"
+            raise ValueError(
+                f"{column.example(words)}, but the model was fitted on numbers {unit}. Correct "
+                "the cell, or leave it empty if the value is missing."
+            )
+    if rule.unit == "%" and (bare := (column.units == "") & (np.abs(values) > 1)).any():
+        raise ValueError(
+            f"{column.example(bare)}, where percentages have a % sign. Write them all in one way."
+        )
+    infinite = np.abs(values) > _LARGEST
+    values[infinite] = np.nan
+
+    bounds, errors = numbers & column.is_bound, column.among(ERRORS)
+    marks = _marks_shown(column)
+    commas = numbers & np.isnan(column.point) & (len(marks) > 1 or mark.shown is None)
+    in_unit = "as a share of 1, so that 12% is 0.12" if rule.unit == "%" else "without its unit"
+    findings = [
+        (bounds, "bound", "with < or >", "Each was read as its limit, so that <0.5 is 0.5."),
+        (words, "not_a_number", "that cannot be read as a number", "Each was read as missing."),
+        (errors, "error_cell", "with an error such as #DIV/0!", "Each was read as missing."),
+        (infinite, "infinite", "with an infinite or absurd value", "Each was read as missing."),
+        (numbers & (column.units != ""), "unit", "with a unit", f"Each was read {in_unit}."),
+        (
+            commas & (mark.given is None),
+            "decimal",
+            "with a comma where other numbers have a point",
+            "It was read as a decimal mark.",
+        ),
+    ]
+    notices = [
+        Notice(
+            column.name,
+            kind,
+            f"{quoted(column.name)} has {counted(column.count(mask), 'cell')} {what}, starting "
+            f"at row {column.first_row(mask)}. {how}",
+        )
+        for mask, kind, what, how in findings
+        if mask.any()
+    ]
+    return values[column.positions], notices
+
+
+def _numbers(column: Column, unit: str) -> Mask:
+    return column.filled & column.is_number & ((column.units == "") | (column.units == unit))
+
+
+def _words(column: Column, unit: str) -> Mask:
+    return column.filled & ~_numbers(column, unit) & ~column.among(_UNKNOWN)
+
+
+def _marks_shown(column: Column) -> set[str]:
+    numbers = column.filled & column.is_number
+    other_fails = {".": np.isnan(column.comma), ",": np.isnan(column.point)}
+    return {mark for mark, fails in other_fails.items() if (numbers & fails).any()}
+
+
+def _by_mark(column: Column, numbers: Mask, mark: DecimalMark) -> NDArray[np.float64]:
+    """Only a value such as 1,234 has two readings. Its column decides, or else the table."""
+    readings = {".": column.point, ",": column.comma}
+    if mark.given:
+        if (against := numbers & np.isnan(readings[mark.given])).any():
+            raise ValueError(f"{column.example(against)}, which --decimal '{mark.given}' forbids.")
+        return readings[mark.given]
+    either = np.fmax(column.point, column.comma)
+    doubtful = numbers & (np.fmin(column.point, column.comma) < either)
+    if not doubtful.any():
+        return either
+    own = _marks_shown(column)
+    if len(own) == 1:
+        return readings[own.pop()]
+    if not own and mark.shown:
+        return readings[mark.shown]
+    if mark.expects_point and not any("," in str(column.values[i]) for i in doubtful.nonzero()[0]):
+        return np.where(doubtful, column.point, either)
+    remedy = "Write all its numbers in one way" if own else "Give --decimal '.' or --decimal ','"
+    raise ValueError(
+        f"{column.example(doubtful)}, whose mark may be a decimal one or may part thousands. "
+        f"{remedy}."
+    )

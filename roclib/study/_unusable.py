@@ -1,0 +1,132 @@
+"""Recognise the columns that are not predictors: identifiers, dates, free text and constants."""
+
+import datetime
+import math
+import re
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from roclib.study._categorical import MOST_LEVELS, common_keys
+from roclib.study._column import Column
+from roclib.study._notice import Notice
+from roclib.study._spelling import quoted, tidy
+
+REASONS = {
+    "identifier": "an identifier",
+    "date": "dates or times",
+    "free_text": "free text",
+    "many_levels": "too many categories",
+    "rare_levels": "fewer than two common categories",
+    "constant": "a single value",
+    "empty": "no values",
+}
+_ADVICE = {
+    "date": " To use it, turn it into a number, such as an age.",
+    "many_levels": f" With --categorical, its {MOST_LEVELS} commonest labels are used.",
+}
+
+_PERSON = "patient|pat|pt|subject|subj|participant|person|record|case|study|sample|row|customer"
+_ID_NAME = re.compile(
+    r"(^|.* )(id|identifier|mrn|ssn|uuid|guid|pid|eid|usubjid|seqn|surname|email|phone)( \d+)?"
+    rf"|id .*|unnamed \d+|index|((first|last|full) ?)?name|({_PERSON}) ?(id|name)?"
+    rf"|({_PERSON}|nhs|hospital|chart|serial) ?(no|nr|num|number|code|key)"
+)
+_TEXT_NAME = re.compile(r"(.* )?(notes?|comments?|remarks?|free ?text)")
+_DATE_NAME = re.compile(r"(.* )?(date|dob|timestamp)( .*)?")
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.]) ?\d\d?\3 ?(\d\d){1,2})([t ].*)?"
+    r"|(19|20)\d\d[-/](0\d|1[0-2])|\d\d?/(19|20)\d\d|\d\d?:[0-5]\d(:\d\d\S*)?( ?[ap]m)?"
+    rf"|([a-z]+,? )?(\d\d?(st|nd|rd|th|\.)?[- /]?)?{_MONTH}[- /]?\d.*|\d\d?[- ]{_MONTH}"
+)
+_TIMES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, pd.Period)
+
+
+def unusable_numbers(name: str, values: NDArray[np.float64]) -> str | None:
+    """A key of `REASONS`, or None for a column of measurements."""
+    known = values[~np.isnan(values)]
+    distinct = np.unique(known)
+    if len(distinct) < 2:
+        return "constant" if len(distinct) else "empty"
+    if _DATE_NAME.fullmatch(_words(name)) and distinct[0] > 10_000:  # Days or seconds since.
+        return "date"
+    if (distinct % 1).any():
+        return None
+    if _named_identifier(name, len(distinct), len(known)):
+        return "identifier"
+    if distinct[0] > 19e6 and distinct[-1] < 21e6 and _are_packed_dates(distinct):
+        return "date"
+    # Measurements spread thinly over a range leave gaps in it, and serial numbers do not.
+    span = distinct[-1] - distinct[0] + 1
+    is_serial = 4 * (span - len(distinct)) + 7 < span * math.exp(-len(known) / span)
+    is_long = distinct[0] >= 1e7 and len({len(f"{end:.0f}") for end in distinct[[0, -1]]}) == 1
+    return "identifier" if is_serial or (is_long and 2 * len(distinct) > len(known)) else None
+
+
+def unusable_labels(column: Column) -> str | None:
+    """A key of `REASONS`, or None for a column of categories."""
+    _, counts = column.labels()
+    total, common = counts.total(), common_keys(counts)
+    if len(counts) < 2:
+        return "constant" if counts else "empty"
+    is_date = np.array([_is_date(value) for value in column.values])
+    if 2 * column.count(is_date & column.filled) > total:
+        return "date"
+    if _named_identifier(column.name, len(counts), total):
+        return "identifier"
+    words = sum(count * len(key.split()) for key, count in counts.items()) / total
+    if words > 10 or (len(counts) > 2 and _TEXT_NAME.fullmatch(_words(column.name))):
+        return "free_text"
+    is_spread = len(counts) > 20 and 10 * max(counts.values()) < total
+    if is_spread and all(re.search(r"\d{3}", key) and " " not in key for key in counts):
+        return "identifier"
+    leading = common if len(counts) <= MOST_LEVELS else common[:20]
+    if 2 * sum(counts[key] for key in leading) >= total:
+        return None
+    if words >= 3:
+        return "free_text"
+    return "identifier" if 3 * len(counts) > total else "many_levels"
+
+
+def left_out_notice(column: Column, kind: str, *, has_group: bool) -> Notice:
+    advice = _ADVICE.get(kind, "")
+    if kind == "identifier" and not has_group:
+        advice = grouping_advice(column)
+    elif kind == "constant" and column.blank.any():
+        advice = ' If its empty cells mean "no", fill them in.'
+    verb = "seems to be" if kind == "identifier" else "holds"
+    message = f"{quoted(column.name)} {verb} {REASONS[kind]}, and is left out.{advice}"
+    return Notice(column.name, kind, message)
+
+
+def grouping_advice(column: Column) -> str:
+    """Empty unless the identifier repeats."""
+    _, counts = column.labels()
+    if not (repeats := counts.total() - len(counts)):
+        return ""
+    return (
+        f" It repeats in {repeats:,} of the rows. If it names patients, give --group "
+        f"{quoted(column.name)}, so that none is both learned from and tested on."
+    )
+
+
+def _words(name: str) -> str:
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return tidy(re.sub(r"[\W_]", " ", parted)).lower()
+
+
+def _named_identifier(name: str, distinct: int, rows: int) -> bool:
+    # With few values, a name such as site_id is a category's.
+    return bool(_ID_NAME.fullmatch(_words(name))) and (distinct > 20 or 4 * distinct > rows)
+
+
+def _is_date(value: object) -> bool:
+    return isinstance(value, _TIMES) or bool(_DATE.fullmatch(tidy(value).lower()))
+
+
+def _are_packed_dates(values: NDArray[np.float64]) -> bool:
+    """Such as 20240131."""
+    dates = pd.to_datetime(values.astype(np.int64).astype(str), format="%Y%m%d", errors="coerce")
+    return bool(dates.notna().all())
