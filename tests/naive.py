@@ -1,6 +1,7 @@
 """The slow, obvious twin of each kernel. Nothing here imports roclib."""
 
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +14,25 @@ def auc(y, score, ties="half", weight=None):
     earned = (positives > negatives) + (positives == negatives) * (0.5 if ties == "half" else 1.0)
     pairs = np.outer(weight[y], weight[~y])
     return (earned * pairs).sum() / pairs.sum()
+
+
+def margin_fitness(X, y, weights, margin):
+    """The mean earnings of all pairs, with unit weights and the margin in the columns' unit."""
+    scores = X @ weights / np.linalg.norm(weights)
+    gaps = (scores[y][:, None] - scores[~y]) / (margin * np.sqrt(X.var(axis=0).mean()))
+    return np.mean(1 + np.clip(gaps, -1, 1)) / 2
+
+
+def partial_area(y, score, fpr_range, ties="half"):
+    """Add up the part of each of the curve's segments that lies within the range."""
+    points = np.array(roc_points(y, score))[:, 1:]
+    points, area = points / points[-1], 0.0
+    for (x0, y0), (x1, y1) in pairwise(points):
+        left, right = np.clip([x0, x1], *fpr_range)
+        if left < right:
+            slanting = y0 + (y1 - y0) * ((left + right) / 2 - x0) / (x1 - x0)
+            area += (right - left) * (slanting if ties == "half" else y1)
+    return area
 
 
 def roc_points(y, score):

@@ -26,7 +26,13 @@ def model(request):
     return clone(request.param)
 
 
-@parametrize_with_checks(LEARNERS)
+WITH_OPTIONS = [
+    RogerClassifier(max_evaluations=500, init="means", margin="auto", random_state=0),
+    RogerClassifier(max_evaluations=500, fpr_range=(0, 0.5), random_state=0),
+]
+
+
+@parametrize_with_checks(LEARNERS + WITH_OPTIONS)
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 

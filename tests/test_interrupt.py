@@ -71,7 +71,7 @@ def threads_in(*functions):
 
 
 def announce(n_threads):
-    while threads_in("_search", "backpropagate") < n_threads:
+    while threads_in("run", "backpropagate") < n_threads:
         time.sleep(0.01)
     time.sleep(0.05)  # Past the setting up, and into the kernel.
     print("computing")

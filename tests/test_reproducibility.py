@@ -34,6 +34,9 @@ def fingerprints():
             f"averages {n_rows}": [roclib.mean_curve(curves).tpr, roclib.median_curve(curves).tpr],
             f"impact {n_rows}": [roclib.impact(y, X[:, 1].round()).low_rows],
         }
+        for options in {"init": "means", "margin": "auto"}, {"margin": 1}, {"fpr_range": (0, 0.2)}:
+            roger = roclib.RogerClassifier(max_evaluations=500, random_state=0, **options).fit(X, y)
+            results[f"roger {n_rows} {options}"] = [roger.runs_, roger.history_]
     strategy = roclib.EvolutionStrategy(19, random_state=0)
     for _ in range(100):
         strategy.tell(-np.abs(strategy.ask()).sum(axis=1))

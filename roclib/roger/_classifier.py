@@ -1,29 +1,30 @@
 """ROGER: the linear score with the largest AUC that an evolution strategy can find."""
 
 from functools import partial
+from numbers import Real
 from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from roclib._checks import check_choice, check_count, check_share
+from roclib._checks import check_choice, check_count, check_range, check_share
 from roclib._classifier import BinaryClassifier
 from roclib._kernels.affine import affine
-from roclib._parallel import in_slices, run_jobs
+from roclib._parallel import run_jobs
 from roclib._seeds import RandomState, spawn_streams
 from roclib.roc import roc_curve
 from roclib.roc._auc import TIE_RULES
-from roclib.roger._fitness import new_table, new_workspace
-from roclib.roger._kernels.evolution import GENES
-from roclib.roger._kernels.search import Table, evolve
-from roclib.roger._strategy import Mutation, new_population
+from roclib.roger._choose_margin import choose_margin
+from roclib.roger._search import Search, Settings
+from roclib.roger._strategy import Mutation
 
 
 class RogerClassifier(BinaryClassifier):
     """A linear classifier that maximises the training AUC (Sebag, Azé and Lucas, 2003).
 
-    The defaults are the paper's Table 2. The search starts from weights in [−1, 1] and does
-    no scaling of its own, so standardise the attributes first.
+    The defaults are the paper's Table 2. For use rather than replication, choose
+    ``init="means", margin="auto"``, which overfits less. The search does no scaling of its own,
+    so standardise the attributes first.
 
     Parameters
     ----------
@@ -35,6 +36,21 @@ class RogerClassifier(BinaryClassifier):
         What a tied pair earns in the fitness, as in :func:`auc`.
     n_runs : int
         Independent searches, whose directions are averaged.
+    init : {"random", "means"}
+        Start from weights in [−1, 1], or at and around the difference of the class means. The
+        latter takes smaller steps, with one step size for all the weights of an individual.
+    margin : float or "auto"
+        With weights of length 1, a pair whose scores differ by s earns (1 + s/m) / 2, held
+        between 0 and 1. So 0 gives the AUC, and a wide margin the direction of the class means.
+        The unit is the root mean variance of the training columns, which is 1 once they are
+        standardised; less than 1e-5 counts as 0. "auto" takes the best of 0, 0.3, 1, 3 and 10 in a
+        four-fold cross-validation with short runs, or 0 if a class has only one row. A margin
+        other than 0 cannot be combined with `fpr_range` or with optimistic ties.
+    fpr_range : (float, float), optional
+        Maximise only the area between these false positive rates, as in
+        :meth:`RocCurve.partial_auc`. It rests on the few negatives in the range, so it needs
+        more rows than the whole area does. `intercept_` takes no notice of it: choose a threshold
+        with :meth:`RocCurve.point_for`.
     n_jobs : int, optional
         How many runs go at once, as in joblib. It never changes the result.
     random_state : int or RandomState, optional
@@ -50,7 +66,10 @@ class RogerClassifier(BinaryClassifier):
     intercept_ : ndarray of shape (1,)
         Puts 0 midway between the two training scores on either side of Youden's point.
     history_ : ndarray of shape (n_runs, generations)
-        The best training AUC after each generation.
+        The best training fitness after each generation: the AUC, the pairs' mean earnings under
+        the margin, or the partial area.
+    margin_ : float
+        The margin that was used. Giving it as `margin`, with the same seed, repeats the fit.
     classes_ : ndarray of shape (2,)
         The second is the positive class.
 
@@ -73,6 +92,9 @@ class RogerClassifier(BinaryClassifier):
         crossover_rate: float = 0.6,
         ties: Literal["half", "optimistic"] = "half",
         n_runs: int = 1,
+        init: Literal["random", "means"] = "random",
+        margin: float | Literal["auto"] = 0.0,
+        fpr_range: tuple[float, float] | None = None,
         n_jobs: int | None = None,
         random_state: RandomState = None,
     ) -> None:
@@ -82,19 +104,21 @@ class RogerClassifier(BinaryClassifier):
         self.crossover_rate = crossover_rate
         self.ties = ties
         self.n_runs = n_runs
+        self.init = init
+        self.margin = margin
+        self.fpr_range = fpr_range
         self.n_jobs = n_jobs
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Search for weights on the rows of X, whose labels y may be any two values."""
-        for name in "n_parents", "n_offspring", "max_evaluations", "n_runs":
-            check_count(name, getattr(self, name))
-        check_share("crossover_rate", self.crossover_rate)
-        check_choice("ties", self.ties, TIE_RULES)
-        streams = spawn_streams(self.random_state, self.n_runs)
+        settings, margin = self._checked_settings(), self._checked_margin()
+        streams = spawn_streams(self.random_state, check_count("n_runs", self.n_runs))
         rows, positive, classes = self._training_data(X, y)
+        if margin == "auto":
+            margin = choose_margin(rows, positive, settings, streams[0], self.n_jobs)
 
-        search = partial(self._search, new_table(rows, positive, self.ties))
+        search = partial(Search(rows, positive, settings).run, margin)
         results = run_jobs(search, streams, n_jobs=self.n_jobs, label="ROGER runs")
         del search  # Frees the table, which is as large as the input.
         # The fitness cannot see a constant column, so its weight would be noise.
@@ -107,29 +131,43 @@ class RogerClassifier(BinaryClassifier):
 
         self.runs_, self.coef_, self.intercept_ = runs, coef, np.array([intercept])
         self.history_ = np.array([history for _, history in results])
+        self.margin_ = margin or 0.0
         self.classes_ = classes
         return self
 
-    def _search(self, table: Table, stream: np.random.SeedSequence) -> tuple[NDArray, NDArray]:
-        """One run: the loop of `EvolutionStrategy.ask` and `tell`, compiled as a whole."""
-        n_attributes, n_offspring = table.blocks.shape[1], int(self.n_offspring)
-        population = new_population(
-            n_attributes,
-            int(self.n_parents),
-            n_offspring,
-            float(self.crossover_rate),
-            self._mutation,
-            stream,
+    def _checked_settings(self) -> Settings:
+        return Settings(
+            n_parents=check_count("n_parents", self.n_parents),
+            n_offspring=check_count("n_offspring", self.n_offspring),
+            max_evaluations=check_count("max_evaluations", self.max_evaluations),
+            crossover_rate=check_share("crossover_rate", self.crossover_rate),
+            ties=check_choice("ties", self.ties, TIE_RULES),
+            init=check_choice("init", self.init, ("random", "means")),
+            fpr_range=None if self.fpr_range is None else check_range("fpr_range", self.fpr_range),
+            mutation=self._mutation,
         )
-        workspace = new_workspace(table, n_offspring)
-        whole, left_over = divmod(int(self.max_evaluations), n_offspring)
-        history, fitness = np.empty(whole + (left_over > 0)), np.empty(n_offspring)
-        work = n_offspring * (table.high_end + 100) * (n_attributes + 100)
-        for generations in in_slices(whole, work):
-            evolve(population, table, workspace, fitness, history[generations])
-        if left_over:
-            evolve(population, table, workspace, fitness[:left_over], history[whole:])
-        return population.parents[0, GENES, :n_attributes].astype(np.float64), history
+
+    def _checked_margin(self) -> float | Literal["auto"] | None:
+        """The margin, or None for the paper's fitness."""
+        margin = self.margin
+        is_number = isinstance(margin, Real) and not isinstance(margin, bool)
+        if not (0 <= float(margin) < np.inf if is_number else str(margin) == "auto"):
+            raise ValueError(
+                f"margin must be 'auto' or a finite number of at least 0, not {margin!r}."
+            )
+        if margin == 0:
+            return None
+        if self.fpr_range is not None:
+            raise ValueError(
+                f"margin={margin!r} cannot be combined with fpr_range: the margin is defined for "
+                "the whole curve. Set margin=0 or fpr_range=None."
+            )
+        if self.ties != "half":
+            raise ValueError(
+                f"margin={margin!r} cannot be combined with ties={self.ties!r}: under a margin a "
+                "tie always earns one half. Set margin=0 or ties='half'."
+            )
+        return float(margin) if is_number else "auto"
 
     def _score_rows(self, X: NDArray) -> NDArray[np.float64]:
         return affine(X, self.coef_, self.intercept_)[:, 0]

@@ -1,5 +1,8 @@
 """Lay out a training table as the kernels want it."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,17 +15,21 @@ _BLOCKS_AT_ONCE = 64
 _WIDEST_RANGE = 1e40  # between the largest value and a usual one, if float32 is to hold both
 
 
-def new_table(X: NDArray, positive: NDArray[np.bool_], ties: str) -> Table:
-    """A float32 copy of X on which every weight vector has the AUC that it has on X."""
+def new_table(
+    X: NDArray, positive: NDArray[np.bool_], ties: str, *, negatives_low: bool = False
+) -> Table:
+    """A float32 copy of X on which every weight vector has the AUC that it has on X.
+
+    Counting is fastest with the smaller class as the low one, so the signs may be reversed.
+    """
     positives, negatives = np.flatnonzero(positive), np.flatnonzero(~positive)
     low, high, sign = negatives, positives, 1.0
-    if len(positives) < len(negatives):
+    if len(positives) < len(negatives) and not negatives_low:
         low, high, sign = positives, negatives, -1.0
 
     centre, scale = _centre_and_scale(X)
     high_start = padded(len(low))
-    high_end = high_start + padded(len(high))
-    source = np.full(padded(high_end, BLOCK), -1)
+    source = np.full(padded(high_start + len(high), BLOCK), -1)
     source[: len(low)], source[high_start : high_start + len(high)] = low, high
     blocks = aligned((len(source) // BLOCK, X.shape[1], BLOCK))
     for first in range(0, len(blocks), _BLOCKS_AT_ONCE):
@@ -31,7 +38,7 @@ def new_table(X: NDArray, positive: NDArray[np.bool_], ties: str) -> Table:
         values *= sign * scale
         values[rows < 0] = np.nan
         blocks[first : first + len(rows)] = values.transpose(0, 2, 1)
-    return Table(blocks, high_start, high_end, len(low), len(high), 0.5 if ties == "half" else 0.0)
+    return Table(blocks, high_start, len(low), len(high), 0.5 if ties == "half" else 0.0)
 
 
 def _centre_and_scale(X: NDArray) -> tuple[NDArray, float]:
@@ -67,4 +74,34 @@ def new_workspace(table: Table, n_offspring: int) -> Workspace:
             starts=aligned(table.high_start // SCORES_PER_BUCKET + WIDTH, np.uint32),
             places=aligned(max(table.high_start, BATCH), np.uint32),
         ),
+    )
+
+
+class Columns(NamedTuple):
+    """What the margin and the start need to know of a table, in the table's units."""
+
+    mean_gap: NDArray  # the positives' mean less the negatives'
+    varies: NDArray
+    spread: float  # the root of the mean variance
+    diameter: float  # no two rows are farther apart
+
+
+def summarise(table: Table) -> Columns:
+    blocks, n_rows = table.blocks, table.n_low + table.n_high
+    low_sums, high_sums, squares, reaches = np.zeros((4, blocks.shape[1]))
+    for first in range(0, len(blocks), _BLOCKS_AT_ONCE):
+        part = blocks[first : first + _BLOCKS_AT_ONCE].transpose(1, 0, 2)
+        values = np.array(part, np.float64, order="C").reshape(len(part), -1)
+        values[np.isnan(values)] = 0
+        cut = max(0, table.high_start - first * BLOCK)
+        low_sums += values[:, :cut].sum(axis=1)
+        high_sums += values[:, cut:].sum(axis=1)
+        squares += (values * values).sum(axis=1)
+        np.maximum(reaches, abs(values).max(axis=1), out=reaches)
+    means = (low_sums + high_sums) / n_rows
+    return Columns(
+        mean_gap=high_sums / table.n_high - low_sums / table.n_low,
+        varies=reaches > 0,  # The centre is one of the column's own values.
+        spread=math.sqrt(np.mean(squares / n_rows - means * means)),
+        diameter=2 * math.sqrt(np.sum(reaches * reaches)),
     )

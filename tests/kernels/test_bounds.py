@@ -9,11 +9,13 @@ from functools import partial
 
 import numpy as np
 import pytest
+from sklearn.base import clone
 
 from roclib import EvolutionStrategy, RogerClassifier, SplitErrorMLP
 from roclib._kernels.lanes import aligned
 
 CLASS_SIZES = [(1, 1), (15, 17), (16, 16), (16, 32), (48, 48), (49, 64), (64, 64), (129, 1025)]
+CLASS_SIZES += [(193, 208), (272, 272)]  # The margin takes to buckets later than the count does.
 
 
 def fenced(shape, dtype=np.float32, *, side):
@@ -39,7 +41,8 @@ def fit_awkward_shapes():
             roger = RogerClassifier(
                 n_parents=3, n_offspring=n_offspring, max_evaluations=41, random_state=0
             )
-            results.append(roger.fit(X, y).history_)
+            for options in {}, {"margin": 0.5}, {"fpr_range": (0.3, 1)}:
+                results.append(clone(roger).set_params(**options).fit(X, y).history_)
         mlp = SplitErrorMLP(n_hidden=width, n_epochs=2, random_state=0)
         results.append(mlp.fit(noise, y).loss_curve_)
 

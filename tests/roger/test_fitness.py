@@ -28,7 +28,7 @@ def fitness_of(X, y, weights, ties="half"):
     population = new_population(X.shape[1], 1, count, 0.6, Mutation(), np.random.SeedSequence(0))
     population.candidates[:] = weights
     fitness, best = np.empty(count), np.empty(1)
-    evolve(population, table, new_workspace(table, count), fitness, best)
+    evolve(population, table, new_workspace(table, count), None, None, fitness, best)
     assert best[0] == fitness.max()
     return fitness.tolist()
 

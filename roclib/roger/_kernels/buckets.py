@@ -27,10 +27,15 @@ from roclib._kernels.lanes import (
     total,
     truncate,
 )
+from roclib.roger._kernels.pairs import count_by_pairs
 
+# Comparing all pairs is the faster count while the low class has at most this many rows.
+_MOST_ROWS_FOR_PAIRS = 48
 SCORES_PER_BUCKET = 4
-_CROWD = 16 * WIDTH  # In a fuller bucket than this, searching beats comparing with every score.
+CROWD = 16 * WIDTH  # In a fuller bucket than this, searching beats comparing with every score.
 BATCH = 128  # Scores whose buckets are worked out together, while the next ones are fetched.
+
+Squash = tuple[float, float, int]  # a centre, a spread and the number of buckets
 
 
 class Buckets(NamedTuple):
@@ -40,19 +45,25 @@ class Buckets(NamedTuple):
 
 
 @helper
-def count_by_buckets(low: NDArray, high: NDArray, buckets: Buckets) -> tuple[int, int]:
+def count_lost(low: NDArray, high: NDArray, tie_cost: float, buckets: Buckets) -> float:
+    """The pairs in the wrong order, and `tie_cost` for each tied one, by the faster count."""
+    if len(low) <= _MOST_ROWS_FOR_PAIRS:
+        wrong, wrong_or_tied = count_by_pairs(low, high)
+    else:
+        wrong, wrong_or_tied = _count_by_buckets(low, high, buckets)
+    return wrong + tie_cost * (wrong_or_tied - wrong)
+
+
+@helper
+def _count_by_buckets(low: NDArray, high: NDArray, buckets: Buckets) -> tuple[int, int]:
     """How many pairs have low > high, and how many low >= high. `low` has 16 scores or more."""
     dealt, starts, places = buckets
-    n_buckets = min(len(low) // SCORES_PER_BUCKET, 2**24)  # float32 counts no further
-    centre, spread = _centre_and_spread(low)
-    _find_places(low, centre, spread, n_buckets, places)
-    _deal(low, n_buckets, buckets)
-
+    squash = deal(low, buckets)
     earlier = crowd_below = crowd_not_above = 0
     below = not_above = full(0)
     for batch_start in range(0, len(high), BATCH):
         batch = high[batch_start : batch_start + BATCH]
-        _find_places(batch, centre, spread, n_buckets, places)
+        find_places(batch, float32(0), squash, places)
         for row in range(len(batch)):
             bucket = uint64(places[row])
             first, end = starts[bucket], starts[bucket + uint64(1)]
@@ -62,13 +73,13 @@ def count_by_buckets(low: NDArray, high: NDArray, buckets: Buckets) -> tuple[int
                 rivals = load(dealt, first)
                 below += batch[row] > rivals
                 not_above += batch[row] >= rivals
-            elif end - first <= _CROWD:
+            elif end - first <= CROWD:
                 for at in range(int64(first), int64(end), WIDTH):
                     rivals = load(dealt, at)
                     below += batch[row] > rivals
                     not_above += batch[row] >= rivals
             else:
-                found = _bisect(dealt[first:end], batch[row])
+                found = bisect(dealt[first:end], batch[row])
                 crowd_below += found[0]
                 crowd_not_above += found[1]
     rest = len(low) * len(high) - earlier
@@ -89,14 +100,16 @@ def _centre_and_spread(scores: NDArray) -> tuple[float, float]:
 
 
 @helper
-def _find_places(
-    scores: NDArray, centre: float, spread: float, n_buckets: int, places: NDArray
-) -> None:
-    """Squash the scores into (−1, 1), which leaves a bell curve nearly flat and tames outliers."""
+def find_places(scores: NDArray, shift: float, squash: Squash, places: NDArray) -> None:
+    """The bucket of each score plus `shift`.
+
+    Squashing the scores into (−1, 1) leaves a bell curve nearly flat, and tames outliers.
+    """
+    centre, spread, n_buckets = squash
     half = float32(n_buckets / 2)
     for at in range(0, len(scores), WIDTH):
         prefetch(scores, at + 2 * BATCH)
-        offset = load(scores, at) - centre
+        offset = (load(scores, at) + shift) - centre
         # This is offset / (spread + |offset|), written so that rounding cannot make it fall.
         squashed = flip_sign(1 - spread / (spread + absolute(offset)), bits_of(offset))
         place = minimum(maximum(half + half * squashed, 0.0), n_buckets - 1)
@@ -104,9 +117,13 @@ def _find_places(
 
 
 @helper
-def _deal(scores: NDArray, n_buckets: int, buckets: Buckets) -> None:
-    """A counting sort by bucket."""
+def deal(scores: NDArray, buckets: Buckets) -> Squash:
+    """A counting sort by bucket. Returns the map from scores to buckets."""
     dealt, starts, places = buckets
+    n_buckets = min(len(scores) // SCORES_PER_BUCKET, 2**24)  # float32 counts no further
+    centre, spread = _centre_and_spread(scores)
+    squash = centre, spread, n_buckets
+    find_places(scores, float32(0), squash, places)
     for at in range(0, n_buckets + 1, WIDTH):
         store(starts, at, full(0))
     for row in range(len(scores)):
@@ -122,10 +139,11 @@ def _deal(scores: NDArray, n_buckets: int, buckets: Buckets) -> None:
         slot = uint32(starts[bucket] - 1)
         starts[bucket], dealt[slot] = slot, scores[row]
     store(dealt, len(scores), full(math.nan))
-    if fullest > _CROWD:
+    if fullest > CROWD:
         for crowded in range(n_buckets):
-            if starts[crowded + 1] - starts[crowded] > _CROWD:
+            if starts[crowded + 1] - starts[crowded] > CROWD:
                 _heapsort(dealt[starts[crowded] : starts[crowded + 1]])
+    return squash
 
 
 @helper
@@ -152,7 +170,7 @@ def _sink(heap: NDArray, at: int, end: int) -> None:
 
 
 @helper
-def _bisect(ordered: NDArray, score: float) -> tuple[int, int]:
+def bisect(ordered: NDArray, score: float) -> tuple[int, int]:
     """How many of the ordered scores are below this one, and how many are not above it."""
     below = not_above = uint64(0)
     # A bucket is most often crowded by copies of one row, which need no search.
