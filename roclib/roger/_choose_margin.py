@@ -14,7 +14,9 @@ from roclib.roger._search import Search, Settings
 
 MARGINS = (10.0, 3.0, 1.0, 0.3, 0.0)  # Among equals the first wins, as the least apt to overfit.
 _N_FOLDS = 4
-_SHARE_OF_BUDGET = 8  # Twenty trials of an eighth each: two and a half runs' evaluations.
+# Twenty trials of a tenth each. A margin's fitness costs up to three AUCs, so with the final run
+# this stays within eight plain fits.
+_SHARE_OF_BUDGET = 10
 
 
 def choose_margin(

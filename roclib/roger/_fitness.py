@@ -72,7 +72,7 @@ def new_workspace(table: Table, n_offspring: int) -> Workspace:
         buckets=Buckets(
             dealt=aligned(table.high_start + WIDTH),
             starts=aligned(table.high_start // SCORES_PER_BUCKET + WIDTH, np.uint32),
-            places=aligned(max(table.high_start, BATCH), np.uint32),
+            places=aligned(max(table.high_start, 2 * BATCH), np.uint32),
         ),
     )
 

@@ -42,7 +42,7 @@ def test_the_margin_on_crowded_and_scattered_scores(rng, kind, sizes, margin):
     y = shuffled_labels(rng, *sizes)
     X = SCORES[kind](rng, len(y)).astype(float)[:, None]
     # The scores are float32, whose rounding counts for more the narrower the margin is.
-    assert_margin_fitness(X, y, margin, tolerance=1e-6 + 6e-8 / margin)
+    assert_margin_fitness(X, y, margin, tolerance=1e-6 + 1e-9 / margin)
 
 
 def test_the_margin_on_many_rows(rng):
@@ -130,13 +130,13 @@ def test_auto_can_be_repeated_with_the_margin_that_it_chose(sample):
     np.testing.assert_array_equal(fit(*sample, margin="auto").runs_, auto.runs_[:1])
 
 
-def test_auto_spends_three_and_a_half_budgets(sample, monkeypatch):
+def test_auto_spends_three_budgets(sample, monkeypatch):
     spent, run = [], Search.run
     monkeypatch.setattr(
         Search, "run", lambda s, *a: spent.append(s._settings.max_evaluations) or run(s, *a)
     )
     fit(*sample, margin="auto", max_evaluations=800)
-    assert sum(spent) == 3.5 * 800
+    assert sum(spent) == 3 * 800
 
 
 @pytest.mark.parametrize("n_positive", [1, 2, 3])

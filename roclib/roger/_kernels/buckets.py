@@ -41,7 +41,7 @@ Squash = tuple[float, float, int]  # a centre, a spread and the number of bucket
 class Buckets(NamedTuple):
     dealt: NDArray  # the low class, bucket after bucket, and then a vector of NaN
     starts: NDArray  # bucket b is dealt[starts[b] : starts[b + 1]]
-    places: NDArray  # the bucket of each score in the low class, or in a batch of the high
+    places: NDArray  # the bucket of each score in the low class, or twice for a batch of the high
 
 
 @helper

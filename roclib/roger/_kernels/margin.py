@@ -1,8 +1,9 @@
 """What the pairs lose when each must be in order by a margin.
 
-With scores measured in margins, a pair loses (low − high + 1) / 2, held between 0 and 1. That is
-half the difference of two hinges, at high − 1 and at high + 1. Summed over the low class, a hinge
-needs only the count and the sum of the scores above it, which the buckets supply.
+With scores measured in margins, a pair loses (low − high + 1) / 2, held between 0 and 1. So against
+one high score, the low scores below high − 1 lose nothing, those above high + 1 need only be
+counted, and those between only summed. Once they are dealt into buckets, running sums give both,
+and just the two buckets at the ends are looked into.
 """
 
 import math
@@ -12,7 +13,7 @@ from numba import float32, float64, int64, uint64
 from numpy.typing import NDArray
 
 from roclib._kernels.jit import helper
-from roclib._kernels.lanes import WIDTH, full, load, maximum, minimum, store, total
+from roclib._kernels.lanes import WIDTH, Lanes, full, load, maximum, minimum, store, total
 from roclib.roger._kernels.buckets import BATCH, CROWD, Buckets, bisect, deal, find_places
 
 # Visiting all pairs is faster while the low class has at most this many rows.
@@ -55,16 +56,16 @@ def _rescale(scores: NDArray, factor: float) -> None:
 
 @helper
 def _sum_by_pairs(low: NDArray, high: NDArray) -> float:
-    """Two low scores at a time, so that neither sum waits for the other. NaN loses nothing."""
+    """Two low scores at a time, so that neither sum waits for the other."""
     lost = 0.0
     for at in range(0, len(high), WIDTH):
         floor = load(high, at) - 1
         even = odd = full(0.0)
         for pair in range(len(low) // 2):
-            even += minimum(maximum(low[2 * pair] - floor, 0.0), 2.0)
-            odd += minimum(maximum(low[2 * pair + 1] - floor, 0.0), 2.0)
+            even += _twice_the_loss(low[2 * pair], floor)
+            odd += _twice_the_loss(low[2 * pair + 1], floor)
         if len(low) % 2:
-            even += minimum(maximum(low[-1] - floor, 0.0), 2.0)
+            even += _twice_the_loss(low[-1], floor)
         lost += total(even + odd)
     return lost
 
@@ -81,23 +82,44 @@ def _sum_by_buckets(low: NDArray, high: NDArray, buckets: Buckets, sums_above: N
     lost, n_low = 0.0, uint64(len(low))
     for batch_start in range(0, len(high), BATCH):
         batch = high[batch_start : batch_start + BATCH]
-        for side in range(2):
-            shift = float32(2 * side - 1)
-            find_places(batch, shift, squash, places)
-            near, far = full(0.0), 0.0
-            for row in range(len(batch)):
-                hinge, bucket = batch[row] + shift, uint64(places[row])
-                at, end = uint64(starts[bucket]), uint64(starts[bucket + uint64(1)])
-                if end - at > CROWD:
-                    at += uint64(bisect(dealt[at:end], hinge)[0])
-                    end = at
-                # Scores in the hinge's bucket may lie on either side; all later ones are above.
-                while True:
-                    near += maximum(load(dealt, at) - hinge, 0.0)
-                    at += uint64(WIDTH)
-                    if at >= end:
-                        break
-                at = min(at, n_low)
-                far += sums_above[at] - float64(hinge) * int64(n_low - at)
-            lost -= shift * (far + total(near))
+        find_places(batch, float32(-1), squash, places)
+        find_places(batch, float32(1), squash, places[BATCH:])
+        near = full(0.0)
+        for row in range(len(batch)):
+            floor, ceiling = batch[row] - float32(1), batch[row] + float32(1)
+            start, end = _undecided(dealt, starts, places[row], floor)
+            near, inside = _add_losses(near, dealt[:n_low], start, end, floor)
+            start, end = _undecided(dealt, starts, places[BATCH + row], ceiling)
+            start = max(start, inside)
+            near, above = _add_losses(near, dealt[:n_low], start, end, floor)
+            between = (
+                sums_above[inside] - sums_above[start] - float64(floor) * int64(start - inside)
+            )
+            lost += between + 2 * int64(n_low - above)
+        lost += total(near)
     return lost
+
+
+@helper
+def _undecided(dealt: NDArray, starts: NDArray, bucket: int, mark: float) -> tuple[int, int]:
+    """Where the scores are that may lie on either side of a mark, which is in this bucket."""
+    start, end = uint64(starts[bucket]), uint64(starts[uint64(bucket) + uint64(1)])
+    if end - start > CROWD:
+        start = end = start + uint64(bisect(dealt[start:end], mark)[0])
+    return start, end
+
+
+@helper
+def _add_losses(sums: Lanes, dealt: NDArray, at: int, end: int, floor: float) -> tuple[Lanes, int]:
+    """Add whole vectors, at least one, until `end` is passed. Returns the first place left out."""
+    while True:
+        sums += _twice_the_loss(load(dealt, at), floor)
+        at += uint64(WIDTH)
+        if at >= end:
+            return sums, min(at, uint64(len(dealt)))
+
+
+@helper
+def _twice_the_loss(low: Lanes, floor: Lanes) -> Lanes:
+    """`floor` is the high score less one margin. NaN loses nothing."""
+    return minimum(maximum(low - floor, 0.0), 2.0)
