@@ -13,6 +13,7 @@ from roclib.study._notice import Notice
 _FEW_EVENTS = 30
 _EVENTS_PER_WEIGHT = 2
 _LARGEST_FOLD = 0.35
+_MOST_PAIRS_WITHIN_GROUPS = 0.1
 _NEAR_PERFECT = 0.99
 
 
@@ -42,6 +43,23 @@ def about_the_design(sample: Sample, folds: Rows, n_features: int) -> Iterator[N
             f"Large groups put {largest:.0%} of the rows into one fold. Each fold counts equally "
             "in an AUC, and each row in the other figures.",
         )
+    if (inside := _pairs_within_groups(sample, folds)) > _MOST_PAIRS_WITHIN_GROUPS:
+        yield Notice(
+            None,
+            "large_groups",
+            f"The groups are so large that {inside:.0%} of the pairs that an AUC compares lie "
+            "within one group. Across new groups, the AUC may fall outside its interval.",
+        )
+
+
+def _pairs_within_groups(sample: Sample, folds: Rows) -> float:
+    """The mean share of a fold's pairs of an event and a non-event that come from one group."""
+    shares = []
+    for fold in np.unique(folds):
+        groups, y = sample.groups[folds == fold], sample.y[folds == fold]
+        events, others = np.bincount(groups, y), np.bincount(groups, ~y)
+        shares.append(np.sum(events * others) / (events.sum() * others.sum()))
+    return float(np.mean(shares))
 
 
 def about_the_model(findings: ModelFindings, slope: float) -> Iterator[Notice]:

@@ -20,7 +20,6 @@ from roclib.study._folds import Rows, Training, places_in_groups
 from roclib.study._rules import ColumnRule
 from roclib.study._scorer import Scorer
 
-_HAS_MARGIN = "margin" in RogerClassifier().get_params()
 MOST_ROWS_FOR_MARGIN = 5000
 _TAIL = 0.025  # The share of scores at each end that is pulled in before their scale is taken.
 _ROWS_PER_TIED_SCORE = 5
@@ -77,8 +76,6 @@ def _choose(name: str, sample: Sample, training: Training) -> dict[str, float]:
     if not features:
         return {"margin": 0.0} if name == "roger" else {"C": 1.0}
     matrix, y = standardised(sample.cells, rows, features), sample.y[rows]
-    if name == "roger" and not _HAS_MARGIN:
-        return {"margin": 0.0}
     if name == "roger":
         search = RogerClassifier(init="means", margin="auto", random_state=training.seed)
         return {"margin": float(search.fit(matrix, y).margin_)}
@@ -104,8 +101,6 @@ def rows_for_margin(sample: Sample, training: Training) -> Rows:
 
 
 def _estimator(name: str, settings: dict[str, float], seed: int) -> BaseEstimator:
-    if name == "roger" and not _HAS_MARGIN:
-        return RogerClassifier(random_state=seed)
     if name == "roger":
         return RogerClassifier(init="means", margin=settings["margin"], random_state=seed)
     if name == "mlp":
