@@ -23,6 +23,7 @@ def test_importing_roclib_loads_neither_matplotlib_nor_jupyter(run_python):
         run_python("-c", "import json, roclib, sys; print(json.dumps([*sys.modules]))")
     )
     unwanted = "matplotlib", "seaborn", "IPython", "ipy", "jupy", "nb", "traitlets", "zmq", "sphinx"
+    unwanted += "jinja2", "openpyxl"  # Only a report or a workbook needs them.
     assert "roclib.roger" in modules
     assert [name for name in modules if name.startswith(unwanted)] == []
 
@@ -36,7 +37,13 @@ def test_nothing_private_is_imported_from_scikit_learn():
 
 @pytest.mark.parametrize(
     ("part", "may_use"),
-    [("roc", []), ("roger", ["roc"]), ("mlp", ["roc"]), ("explain.py", ["roc", "roger", "mlp"])],
+    [
+        ("roc", []),
+        ("roger", ["roc"]),
+        ("mlp", ["roc"]),
+        ("explain.py", ["roc", "roger", "mlp"]),
+        ("study", ["roc", "roger", "mlp", "explain", "datasets"]),
+    ],
 )
 def test_imports_run_one_way(part, may_use):
     paths = [PACKAGE / part] if part.endswith(".py") else (PACKAGE / part).rglob("*.py")

@@ -1,0 +1,122 @@
+"""The command's flags. Each has the name of the keyword that it sets."""
+
+import argparse
+from importlib.metadata import version
+from typing import Any, NoReturn
+
+_STUDY_EXAMPLES = """\
+examples:
+  roclib study --example saheart
+  roclib study cohort.xlsx --target outcome --positive Event \\
+      --group patient_id --exclude icu_days --missing sbp=999 \\
+      --sensitivity 0.9 --impact smoking crp --out results
+"""
+_SCORE_EXAMPLE = """\
+example:
+  roclib score results/model.json new_patients.csv --out risks.csv
+"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # An abbreviation that works today would break when a flag is added.
+        super().__init__(
+            allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **options
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message[0].upper()}{message[1:]}. See '{self.prog} --help'.")
+
+
+class _Once(argparse.Action):
+    """Refuse a second value, which argparse would silently put in place of the first."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, given: argparse.Namespace, value: Any, *_: Any
+    ) -> None:
+        if getattr(given, self.dest, value) != value:
+            parser.error(f"{self.option_strings[0]} takes one value, but was given two")
+        setattr(given, self.dest, value)
+
+
+def parse(arguments: list[str] | None) -> dict[str, Any]:
+    """The command's name, and only the options that were given. A mistake is a ValueError."""
+    parser = _Parser(
+        prog="roclib",
+        description="Rank patients by risk, and see how far the ranking can be trusted.\n"
+        "For research use only.",
+        epilog="To try it without a file:\n  roclib study --example saheart",
+    )
+    parser.add_argument("--version", action="version", version=f"roclib {version('roclib')}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="{study,score}")
+    for name, summary, examples, add_flags in [
+        ("study", "compare three models on a table, and write a report", _STUDY_EXAMPLES, _study),
+        ("score", "apply a saved model to new rows", _SCORE_EXAMPLE, _score),
+    ]:
+        command = commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary.capitalize()}.",
+            epilog=examples,
+            argument_default=argparse.SUPPRESS,
+        )
+        add_flags(command)
+        _reading(command)
+    given, unknown = parser.parse_known_args(arguments)
+    if unknown:
+        commands.choices[given.command].error(f"unknown flag or extra value {unknown[0]!r}")
+    return vars(given)
+
+
+def _study(parser: argparse.ArgumentParser) -> None:
+    parser.usage = (
+        "%(prog)s TABLE --target COLUMN --positive LABEL [options]\n"
+        "       %(prog)s --example NAME [options]"
+    )
+    parser.add_argument(
+        "table", nargs="?", default=None, metavar="TABLE", help="a CSV, TSV or XLSX file"
+    )
+    _one(parser, "--example", "NAME", "study a table that ships with roclib, such as saheart")
+
+    group = parser.add_argument_group("the columns")
+    _one(group, "--target", "COLUMN", "the outcome")
+    _one(group, "--positive", "LABEL", "the outcome's value that counts as an event")
+    _one(group, "--group", "COLUMN", "what identifies a patient, if one can have several rows")
+    _many(group, "--exclude", "COLUMN", "leave out, such as what was recorded after the outcome")
+    _many(group, "--categorical", "COLUMN", "read numbers as the names of categories")
+    _many(group, "--missing", "CODE", "read as missing: sbp=999 in one column, or 999 in all")
+    _many(group, "--impact", "COLUMN", "draw impact curves for these")
+
+    group = parser.add_argument_group("the threshold (at most one; by default Youden's index)")
+    _one(group, "--sensitivity", "RATE", "the share of events to flag, such as 0.9", float)
+    _one(group, "--specificity", "RATE", "the share of non-events to leave unflagged", float)
+    _one(group, "--cost-ratio", "RATIO", "how many false alarms one missed event is worth", float)
+
+    group = parser.add_argument_group("the run")
+    _one(group, "--model", "NAME", "which to save: roger (the default), mlp or logistic")
+    _one(group, "--seed", "N", "fixes every random choice (default: 0)", int)
+    _one(group, "--jobs", "N", "cores to use, which changes no result (default: all)", int)
+    _one(group, "--out", "FOLDER", "for the report, results and model (default: results)")
+
+
+def _score(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s MODEL TABLE [options]"
+    parser.add_argument("model", metavar="MODEL", help="a model.json from 'roclib study'")
+    parser.add_argument("table", metavar="TABLE", help="a CSV, TSV or XLSX file")
+    _one(parser, "--out", "FILE", "the rows, with score, risk and flag (default: risks.csv)")
+
+
+def _reading(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("the file (needed only when a message asks)")
+    _one(group, "--sheet", "NAME", "the workbook's sheet")
+    _one(group, "--decimal", "MARK", "the decimal mark: . or ,")
+    _one(group, "--header-row", "N", "the row that names the columns, counting from 1", int)
+    _one(group, "--encoding", "NAME", "the text's encoding, such as cp1250")
+
+
+def _one(group: Any, flag: str, value: str, meaning: str, kind: type = str) -> None:
+    group.add_argument(flag, action=_Once, type=kind, metavar=value, help=meaning)
+
+
+def _many(group: Any, flag: str, value: str, meaning: str) -> None:
+    group.add_argument(flag, action="extend", nargs="+", metavar=value, help=meaning)

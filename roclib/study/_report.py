@@ -1,0 +1,83 @@
+"""Fill the report's templates. Whatever goes into them is escaped."""
+
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from roclib.study import _figures, _summary, _wording
+from roclib.study._cohort import Cohort
+from roclib.study._findings import LEVEL, MODEL_NAMES, Evaluation
+from roclib.study._results import versions
+from roclib.study._rules import OTHER
+
+
+def page(cohort: Cohort, evaluation: Evaluation, source: str, *, links: bool = True) -> str:
+    """The text of report.html."""
+    # The network has no formula, so ROGER's stands in.
+    linear = evaluation.chosen if evaluation.models[evaluation.chosen].formula else "roger"
+    css = (files(__package__) / "_templates" / "report.css").read_text(encoding="utf-8")
+    return _fill(
+        "report.html",
+        cohort,
+        evaluation,
+        css=Markup(css),
+        linear=linear,
+        links=links,
+        pooled=OTHER,
+        rules={rule.name: rule for rule in cohort.rules},
+        source=source,
+        versions=versions(),
+    )
+
+
+def for_notebook(cohort: Cohort, evaluation: Evaluation, source: str) -> str:
+    """The summary in the notebook's own style, and the whole report shut in a frame."""
+    # In a frame, a link to a section would load the page around it.
+    report = page(cohort, evaluation, source, links=False)
+    return _fill("notebook.html", cohort, evaluation, report=Markup.escape(report))
+
+
+def _fill(template: str, cohort: Cohort, evaluation: Evaluation, **more: object) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "_templates"),
+        autoescape=True,
+        finalize=_printable,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "count": _wording.count,
+        "digits": _digits,
+        "fixed": _fixed,
+        "percent": _wording.percent,
+        "sentence_case": _wording.sentence_case,
+        "shorten": _wording.shorten,
+        "thousands": "{:,}".format,
+    }
+    return environment.get_template(template).render(
+        cohort=cohort,
+        evaluation=evaluation,
+        chosen=evaluation.models[evaluation.chosen],
+        notices=_summary.all_notices(cohort, evaluation),
+        names=MODEL_NAMES,
+        level=f"{LEVEL:.0%}",
+        draw=_figures,
+        say=_summary,
+        **more,
+    )
+
+
+def _printable(value: Any) -> Any:
+    return _wording.printable(value) if type(value) is str else value
+
+
+def _fixed(value: float, sign: str = "") -> str:
+    return f"{value:{sign}.3f}".replace("-", "−")
+
+
+def _digits(value: float, sign: str = "") -> str:
+    """Enough of them to work the formula by hand."""
+    return f"{value + 0.0:{sign}.6g}".replace("-", "−")

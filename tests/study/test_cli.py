@@ -1,0 +1,249 @@
+import errno
+import io
+import json
+import os
+import shlex
+import signal
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from roclib import datasets
+from roclib.study import _cli, _study, load_model
+from roclib.study._arguments import parse
+from roclib.study._cohort import prepare_cohort
+from roclib.study._examples import load_example
+
+STUDY = (
+    "study cohort.xlsx --target outcome --positive Event --group patient_id --exclude icu_days "
+    "--missing sbp=999 --sensitivity 0.9 --impact smoking crp --out results"
+)
+SCORE = "score results/model.json new_patients.csv --out risks.csv"
+PLAIN = "study cohort.csv --target outcome --positive Event"
+
+
+def roclib(command):
+    return _cli.main(shlex.split(command))
+
+
+def snapshot(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.fixture(scope="module")
+def studied(tmp_path_factory):
+    """A folder with a cohort, its results and some bad files; and the study's result."""
+    folder, rng, n = tmp_path_factory.mktemp("clinic"), np.random.default_rng(0), 200
+    event = np.arange(n) // 2 % 3 == 0
+    table = pd.DataFrame(
+        {
+            "patient_id": [f"P{row // 2:04}" for row in range(n)],
+            "sbp": np.where(np.arange(n) % 20 == 7, 999, rng.normal(130, 15, n).round()),
+            "crp": (rng.gamma(2, 1, n) + 2 * event).round(2),
+            "smoking": rng.choice(["never", "former", "current"], n),
+            "icu_days": event * rng.integers(1, 9, n),
+            "outcome": np.where(event, "Event", "No event"),
+        }
+    )
+    table.to_excel(folder / "cohort.xlsx", index=False)
+    table.to_csv(folder / "cohort.csv", index=False)
+    table.tail(12).to_csv(folder / "few.csv", index=False)
+    table[["smoking", "sbp"]].to_csv(folder / "no_crp.csv", index=False)
+    (folder / "new_patients.csv").write_text(
+        "note,smoking,crp,sbp\n=1+1,never,9.5,120\nb,pipe,0.1,999\nc,current,2.0,150\n"
+    )
+    (folder / "twice.csv").write_text("age,age,outcome\n" + "1,2,Event\n3,4,None\n" * 20)
+    (folder / "empty.csv").touch()
+    (folder / "broken.xlsx").write_bytes((folder / "cohort.xlsx").read_bytes()[:2000])
+    results = []
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        save = _study.StudyResult.save
+        patch.setattr(_study.StudyResult, "save", lambda r, out: results.append(r) or save(r, out))
+        assert roclib(STUDY) == 0
+    return folder, results[0]
+
+
+@pytest.fixture
+def folder(studied, monkeypatch):
+    monkeypatch.chdir(studied[0])
+    return studied[0]
+
+
+@pytest.fixture
+def evaluated(studied, monkeypatch):
+    """Later studies skip the computation, and get the first one's numbers."""
+    monkeypatch.setattr(_study, "evaluate", lambda *_, **__: studied[1]._evaluation)
+
+
+def test_a_study_writes_its_three_files(folder):
+    assert {path.name for path in (folder / "results").iterdir()} == set(_study.OUTPUTS)
+    results = json.loads((folder / "results" / "results.json").read_bytes())
+    assert (results["rows_used"], results["positives"], results["groups"]) == (200, 68, 100)
+    assert results["columns"]["icu_days"]["kind"] == "excluded"
+    assert results["columns"]["sbp"]["coded_missing"] == 10
+    assert results["goal"] == {"kind": "sensitivity", "value": 0.9}
+    assert min(model["auc"] for model in results["models"].values()) > 0.7
+
+
+def test_scoring_keeps_the_rows_and_reports_an_unseen_category(folder, capsys):
+    assert roclib(SCORE) == 0
+    scored = pd.read_csv("risks.csv")
+    with pytest.warns(UserWarning, match="smoking"):
+        expected = load_model("results/model.json").score("new_patients.csv")
+    assert list(scored) == ["note", "smoking", "crp", "sbp", "score", "risk", "flag"]
+    assert list(scored.smoking) == ["never", "pipe", "current"]
+    assert not scored.note[0].startswith("=")
+    np.testing.assert_allclose(scored[["score", "risk"]], expected[["score", "risk"]], atol=1e-9)
+    assert list(scored.flag.astype(bool))[:2] == [True, False]
+    said = capsys.readouterr().out
+    assert "smoking" in said
+    assert "Scored 3 rows" in said
+
+
+def test_the_terminal_hears_of_a_leak_first(folder, evaluated, capsys, tmp_path):
+    assert roclib(f"{PLAIN} --out '{tmp_path}'") == 0
+    said = capsys.readouterr()
+    assert said.out.startswith("Suspected leak: 'icu_days'")
+    for part in "ROGER", "logistic regression", "several rows", "research use only", "report.html":
+        assert part in said.out
+    assert len(said.out.splitlines()) < 25
+    assert said.err == ""
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("", "study,score"),
+        ("studdy", "'studdy'"),
+        ("study", "Name the table"),
+        ("study cohort.csv", "--target and --positive"),
+        ("study cohort.csv --target outcome", "Give --positive"),
+        ("study cohort.csv --example saheart", "not both"),
+        ("study --example sahart", "'saheart'"),
+        ("study --example saheart --out cohort.csv", "not a folder"),
+        ("study cohort.csv --target outcom --positive Event", "'outcome'"),
+        ("study cohort.csv --target outcome --positive Died", "No event"),
+        ("study absent.csv --target outcome --positive Event", "absent.csv"),
+        ("study results --target outcome --positive Event", "results"),
+        ("study empty.csv --target outcome --positive Event", "empty"),
+        ("study broken.xlsx --target outcome --positive Event", "damaged"),
+        ("study twice.csv --target outcome --positive Event", "'age'"),
+        ("study few.csv --target outcome --positive Event", "10"),
+        ("study results/results.json --target a --positive b", "is an input"),
+        (f"{PLAIN} --sens 0.9", "'--sens'"),
+        (f"{PLAIN} --positive Other", "--positive takes one value"),
+        (f"{PLAIN} --exclude", "--exclude"),
+        (f"{PLAIN} --sensitivity high", "'high'"),
+        (f"{PLAIN} --sensitivity 90", "--sensitivity"),
+        (f"{PLAIN} --sensitivity nan", "--sensitivity"),
+        (f"{PLAIN} --sensitivity 0.9 --cost-ratio 2", "only one"),
+        (f"{PLAIN} --model svm", "logistic"),
+        (f"{PLAIN} --seed -1", "--seed"),
+        (f"{PLAIN} --jobs 0", "--jobs"),
+        (f"{PLAIN} --impact smokin", "'smoking'"),
+        (f"{PLAIN} --encoding klingon", "klingon"),
+        (f"{PLAIN} --out ''", "--out"),
+        (f"{PLAIN} --out cohort.csv", "not a folder"),
+        (f"{PLAIN} --out cohort.csv/results", "not a folder"),
+        (f"{PLAIN} --exclude 'a\nb\x1b[2J'", "--exclude"),
+        ("score results/model.json", "TABLE"),
+        ("score absent.json new_patients.csv", "absent.json"),
+        ("score results/results.json new_patients.csv", "not a model"),
+        ("score results/model.json no_crp.csv", "'crp'"),
+        ("score results/model.json new_patients.csv --out new_patients.csv", "is an input"),
+        ("score results/model.json new_patients.csv --out results/model.json", "is an input"),
+        ("score results/model.json new_patients.csv --out results", "is a folder"),
+        ("score results/model.json new_patients.csv --out .", "is a folder"),
+        ("score results/model.json new_patients.csv --out new/", "must name a file"),
+        ("score results/model.json new_patients.csv --out risks.xlsx", "CSV"),
+    ],
+)
+def test_bad_input_gets_one_line_before_any_fit(folder, capsys, monkeypatch, command, cause):
+    monkeypatch.setattr("roclib.study._evaluation.plan", lambda *_: pytest.fail("It began."))
+    before = snapshot(folder)
+    assert roclib(command) == 2
+    said = capsys.readouterr()
+    assert said.out == ""
+    assert said.err.startswith("roclib: error: ")
+    assert said.err.removesuffix("\n").isprintable()
+    assert cause in said.err
+    assert snapshot(folder) == before
+
+
+def test_an_unwritable_folder_is_found_before_the_table_is_read(folder, capsys, monkeypatch):
+    def refuse(*_):  # Permissions would not stop a test that runs as root.
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    monkeypatch.setattr(os, "mkdir", refuse)
+    assert roclib("study absent.csv --target outcome --positive Event") == 2
+    assert "Cannot write to 'results' (permission denied)" in capsys.readouterr().err
+
+
+def full_disk():
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+@pytest.mark.parametrize("command", [PLAIN, SCORE], ids=["study", "score"])
+@pytest.mark.parametrize(
+    ("mishap", "status"),
+    [
+        (full_disk, 2),
+        (lambda: signal.default_int_handler(signal.SIGINT, None), 130),
+        (lambda: signal.getsignal(signal.SIGTERM)(signal.SIGTERM, None), 130),
+    ],
+    ids=["full disk", "Ctrl-C", "terminated"],
+)
+def test_a_mishap_leaves_earlier_results_whole(
+    folder, evaluated, capsys, monkeypatch, command, mishap, status
+):
+    before = snapshot(folder)
+    monkeypatch.setattr("roclib.study._report.page", lambda *_: "A new report")
+    monkeypatch.setattr(os, "fsync", lambda _: mishap())
+    assert roclib(command) == status
+    assert capsys.readouterr().err.count("\n") == 1
+    assert snapshot(folder) == before
+
+
+def test_repeated_flags_add_up_and_codes_may_be_negative():
+    given = parse(
+        shlex.split(
+            "study t --missing -9 -0.5 --exclude a --missing x=-1 --exclude b c --positive -1"
+        )
+    )
+    assert given["missing"] == ["-9", "-0.5", "x=-1"]
+    assert (given["exclude"], given["positive"]) == (["a", "b", "c"], "-1")
+
+
+def test_every_keyword_is_a_flag(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        roclib("study --help")
+    shown = capsys.readouterr().out
+    for keyword in ["target", "positive", *_study.run_study.__kwdefaults__]:
+        assert f"  --{keyword.replace('_', '-')} " in shown
+
+
+@pytest.mark.parametrize(
+    ("command", "start"),
+    [("--version", "roclib 0."), ("--help", "usage: roclib "), ("score -h", "usage: roclib score")],
+)
+def test_help_and_version(capsys, command, start):
+    with pytest.raises(SystemExit, match="0"):
+        roclib(command)
+    assert capsys.readouterr().out.startswith(start)
+
+
+def test_a_terminal_that_knows_only_ascii_is_still_told(folder, monkeypatch):
+    monkeypatch.setattr(sys, "stderr", io.TextIOWrapper(io.BytesIO(), "ascii"))
+    assert roclib(f"{PLAIN} --exclude âge") == 2
+    assert rb"\xe2ge" in sys.stderr.buffer.getvalue()
+
+
+@pytest.mark.parametrize("name", datasets.names())
+def test_every_shipped_table_is_an_example(name):
+    example = load_example(name)
+    cohort = prepare_cohort(example.table, target=example.target, positive=example.positive)
+    np.testing.assert_array_equal(cohort.y, datasets.load(name).y)
+    assert cohort.X.shape[1] >= example.table.shape[1] - 2
