@@ -20,6 +20,7 @@ from roclib.roc import (
     roc_curve,
 )
 from roclib.roger import EvolutionStrategy, RogerClassifier
+from roclib.study import RiskModel, StudyResult, load_model, run_study
 
 __all__ = [
     "AucComparison",
@@ -28,10 +29,12 @@ __all__ = [
     "EvolutionStrategy",
     "Impact",
     "OperatingPoint",
+    "RiskModel",
     "RocBand",
     "RocCurve",
     "RogerClassifier",
     "SplitErrorMLP",
+    "StudyResult",
     "WeightProfiles",
     "auc",
     "auc_interval",
@@ -40,9 +43,11 @@ __all__ = [
     "find_lambdas",
     "guaranteed_threshold",
     "impact",
+    "load_model",
     "mean_curve",
     "median_curve",
     "roc_band",
     "roc_curve",
+    "run_study",
     "weight_profiles",
 ]
