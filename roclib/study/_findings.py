@@ -96,7 +96,7 @@ class Term:
 
     - "number": add `weight` times the value, or times `fill` if the value is missing.
     - "level": add `weight` if the value is `level`. Each column's commonest level comes first,
-      with the weight 0 and `reference` set; missing and unseen values count as that level.
+      with the weight 0 and `reference` set; a missing value counts as that level.
     - "missing": add `weight` as well if the value is missing.
     """
 

@@ -4,6 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import norm, t
 
+from roclib._parallel import run_jobs
+from roclib._seeds import spawn_streams
 from roclib.study._findings import LEVEL, Estimate
 
 RESAMPLES = 2000
@@ -24,12 +26,14 @@ def bootstrap_aucs(
     `scores` has a row per model, and so has the result. The models share the resamples, so the
     difference of two rows is a paired bootstrap.
     """
-    generator = np.random.default_rng(seed)
-    aucs = [
-        _resample_fold(y[rows], scores[:, rows], groups[rows], resamples, generator)
-        for rows in (folds == fold for fold in np.unique(folds))
-    ]
-    return np.mean(aucs, axis=0)
+    names = np.unique(folds)
+
+    def resample(task: tuple[int, np.random.SeedSequence]) -> NDArray:
+        rows, generator = folds == task[0], np.random.default_rng(task[1])
+        return _resample_fold(y[rows], scores[:, rows], groups[rows], resamples, generator)
+
+    tasks = zip(names, spawn_streams(seed, len(names)), strict=True)
+    return np.mean(run_jobs(resample, tasks, n_jobs=1, label="Resampling the folds"), axis=0)
 
 
 def _resample_fold(

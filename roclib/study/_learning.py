@@ -48,11 +48,13 @@ class Learnt:
 
 def learn(name: str, sample: Sample, trainings: Sequence[Training], jobs: int) -> list[Learnt]:
     """Nothing in a training's result depends on any row outside it."""
-    label = f"Fitting {MODEL_NAMES[name]} ({list(MODEL_NAMES).index(name) + 1} of 3)"
+    step = f"Model {list(MODEL_NAMES).index(name) + 1} of 3, {MODEL_NAMES[name]}"
     # scikit-learn's solver steers by the warning filters, which threads share, and only the main
     # thread would hear Ctrl-C in it.
     jobs = 1 if name == "logistic" else jobs
-    settings = run_jobs(partial(_choose, name, sample), trainings, n_jobs=jobs, label=label)
+    settings = run_jobs(
+        partial(_choose, name, sample), trainings, n_jobs=jobs, label=f"{step}, tuning"
+    )
     fits = [
         (rows, _estimator(name, chosen, training.seed + number))
         for training, chosen in zip(trainings, settings, strict=True)
@@ -60,7 +62,7 @@ def learn(name: str, sample: Sample, trainings: Sequence[Training], jobs: int) -
             [training.rows, *(training.rows[i] for i, _ in training.inner)]
         )
     ]
-    scorers = iter(run_jobs(lambda fit: fit_scorer(sample, *fit), fits, n_jobs=jobs, label=label))
+    scorers = iter(run_jobs(lambda fit: fit_scorer(sample, *fit), fits, n_jobs=jobs, label=step))
     return [
         _out_of_fold(sample, training, chosen, *islice(scorers, 1 + len(training.inner)))
         for training, chosen in zip(trainings, settings, strict=True)
