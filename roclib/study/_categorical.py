@@ -38,7 +38,7 @@ def categorical_rule(column: Column) -> tuple[ColumnRule, list[Notice]]:
     return ColumnRule(column.name, "categorical", tuple(levels), column.codes), notices
 
 
-def read_labels(column: Column, rule: ColumnRule) -> tuple[pd.Categorical, Mask]:
+def read_labels(column: Column, rule: ColumnRule) -> tuple["pd.Categorical[str]", Mask]:
     """The rows' categories, and which of the column's values are none of them."""
     places = {label_key(level): place for place, level in enumerate(rule.levels)}
     codes = np.array([places.get(key, -1) for key in column.keys])

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from roclib.study._numbers import read_figure
+from roclib.study._numbers import read_figure, read_figures
 from roclib.study._spelling import is_code, label_key, name_key, quoted, tidy
 from roclib.study._workbook import Formula
 
@@ -31,12 +31,14 @@ class Column:
         self.is_declared_categorical = isinstance(cells.dtype, pd.CategoricalDtype)
         self.positions, self.values = _distinct(cells)
         self.counts = np.bincount(self.positions, minlength=len(self.values))
-        point, comma, is_bound, units = zip(*map(read_figure, self.values), strict=True)
-        self.point, self.comma = np.array(point), np.array(comma)
-        self.is_bound, self.units = np.array(is_bound), np.array(units, dtype=object)
+        self.point, self.comma, others = read_figures(self.values)
+        self.is_bound = np.zeros(len(self.values), bool)
+        self.units = np.full(len(self.values), "", dtype=object)
+        for position, figure in others.items():
+            self.is_bound[position], self.units[position] = figure.is_bound, figure.unit
         self.is_number = ~(np.isnan(self.point) & np.isnan(self.comma))
 
-        dashes = set() if self.among({"+"}).any() else _DASHES
+        dashes = set() if self.among({"+", "++", "+++"}).any() else _DASHES
         self.blank = self.among(_NO_VALUE | ERRORS | dashes)
         self.coded = self._coded() & ~self.blank
         self.filled = ~self.blank & ~self.coded
@@ -77,8 +79,16 @@ class Column:
         names = {key: max(sorted(ways), key=ways.__getitem__) for key, ways in found.items()}
         return names, Counter({key: found[key].total() for key in sorted(found)})
 
+    def marks_shown(self, among: Mask) -> set[str]:
+        """The decimal marks without which some of these values would not be numbers."""
+        other_fails = {".": np.isnan(self.comma), ",": np.isnan(self.point)}
+        return {
+            mark for mark, fails in other_fails.items() if (among & self.is_number & fails).any()
+        }
+
     def check_computed(self) -> None:
-        formulas = np.array([isinstance(value, Formula) for value in self.values])
+        formulas = np.zeros(len(self.values), bool)
+        formulas[[i for i in self._word_keys if isinstance(self.values[i], Formula)]] = True
         if formulas.any():
             raise ValueError(
                 f"{self.example(formulas)}, a formula whose value the workbook does not store. "
@@ -92,12 +102,14 @@ class Column:
 
     def _coded(self) -> Mask:
         coded = self.among(set(self.codes))
+        readings = {".": self.point, ",": self.comma}
+        marks = self.marks_shown(~self.blank) or readings
         for code in map(read_figure, self.codes):
-            if code.is_bound or code.unit:
-                continue
-            # Either reading will do for 9,999, and the tolerance is for 99.9 held as a float32.
-            for values in self.point, self.comma:
-                coded |= np.isclose(values, code.point, rtol=6e-8, atol=0) & ~self.is_bound
+            if not code.is_bound and not code.unit:
+                for mark in marks:
+                    # The tolerance is for a code such as 99.9 held as a float32.
+                    matches = np.isclose(readings[mark], code.point, rtol=6e-8, atol=0)
+                    coded |= matches & ~self.is_bound
         return coded
 
 
@@ -106,7 +118,7 @@ def _distinct(cells: pd.Series) -> tuple[NDArray[np.intp], list[object]]:
     try:
         positions, values = pd.factorize(objects)
     except TypeError:  # Lists and the like have no hash.
-        positions, values = pd.factorize(np.where(pd.isna(objects), None, list(map(str, objects))))
+        positions, values = pd.factorize(cells.map(str, na_action="ignore").to_numpy(object))
     if (positions >= 0).all():
         return positions, list(values)
     return np.where(positions < 0, len(values), positions), [*values, None]

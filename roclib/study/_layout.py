@@ -10,8 +10,11 @@ from roclib.study._numbers import is_number
 from roclib.study._spelling import label_key, name_key, tidy
 
 HEADER_SEARCH = 100
+_LONGEST_FOOTER = 30
+_DIGIT = re.compile(r"\d")
+_EXTREME = re.compile(r"min|max")
 _SUMMARY = re.compile(
-    r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|median|count|sd|min|max)\b(?![-_]?\d)"
+    r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|median|count|sd|min|max)(:| ?\(.*\))?"
 )
 
 
@@ -22,6 +25,12 @@ class Row:
 
     def filled(self) -> list[object]:
         return [cell for cell in self.cells if tidy(cell)]
+
+    def first_place(self) -> int:
+        return next(place for place, cell in enumerate(self.cells) if tidy(cell))
+
+    def at(self, place: int) -> object:
+        return self.cells[place] if place < len(self.cells) else ""
 
     def keys(self) -> list[str]:
         return [name_key(cell) for cell in self.cells]
@@ -86,39 +95,40 @@ def holds_data(header: Row) -> bool:
 
 def without_repeats(header: Row, body: Sequence[Row]) -> list[Row]:
     """Files that were joined end to end repeat their header."""
-    first = next(place for place, cell in enumerate(header.cells) if tidy(cell))
-    name, names = header.cells[first], header.filled()
-    return [
-        row for row in body if name not in row.cells[first : first + 1] or row.filled() != names
-    ]
+    first, names = header.first_place(), header.filled()
+    return [row for row in body if row.at(first) != names[0] or row.filled() != names]
 
 
-def without_footer(header: Row, body: list[Row]) -> list[Row]:
-    end, width = len(body), len(header.filled())
-    while end > 1 and _is_footer(body[end - 1], width):
-        end -= 1
-    if end == len(body):
-        return body
-    # "Total" may also be a kind of hip replacement: what the rows above hold is a label.
-    for position in reversed(range(end, len(body))):
-        cells = body[position].cells
-        place = next(place for place, cell in enumerate(cells) if tidy(cell))
-        if any(cells[place] in row.cells[place : place + 1] for row in body[:end]):
-            return body[: position + 1]
-    return body[:end]
+def without_footer(header: Row, body: list[Row], wanted: Collection[str]) -> list[Row]:
+    start, earliest = len(body), max(1, len(body) - _LONGEST_FOOTER)
+    while start > earliest and _looks_like_footer(body[start - 1], len(header.filled())):
+        start -= 1
+    above, names = body[:start], dict(enumerate(header.keys()))
+    for position, row in enumerate(body[start:], start):
+        place = row.first_place()
+        label, last = name_key(row.cells[place]), tidy(above[-1].at(place))
+        # "Total" may be a kind of hip replacement, and "Max" a patient.
+        is_value = (
+            any(earlier.at(place) == row.cells[place] for earlier in above)
+            or (names.get(place) in wanted and " " not in label and not _DIGIT.search(last))
+            or _EXTREME.fullmatch(label)
+        )
+        if not is_value:
+            return body[:position]
+    return body
 
 
-def _is_footer(row: Row, width: int) -> bool:
+def _looks_like_footer(row: Row, width: int) -> bool:
     first, *others = row.filled()
     if not isinstance(first, str) or is_number(first) or width < 2:
         return False
     text = name_key(first)
-    if _SUMMARY.match(text):
+    if _SUMMARY.fullmatch(text):
         return all(is_number(cell) or str(cell).startswith(("=", "#")) for cell in others)
     if others:
         return len(others) == 1 and text.endswith(":")
     # A lone word with a digit in it is rather the identifier of a patient with no values.
-    return first == row.cells[0] and (" " in text or not re.search(r"\d", text))
+    return row.first_place() == 0 and (" " in text or not _DIGIT.search(text))
 
 
 def check_lengths(header: Row, body: Sequence[Row]) -> list[int]:

@@ -49,10 +49,13 @@ def read_new_rows(
         else:
             X[rule.name], found = _categories(column, rule)
         notices += found
-        if not column.filled.any():
-            message = f"{quoted(rule.name)} is missing in every row."
-            notices.append(Notice(rule.name, "empty", message))
-    return NewRows(read.cells, pd.DataFrame(X), tuple(notices))
+    frame = pd.DataFrame(X)
+    notices += [
+        Notice(name, "empty", f"{quoted(name)} has no usable value in any row.")
+        for name in wanted
+        if frame[name].isna().all()
+    ]
+    return NewRows(read.cells, frame, tuple(notices))
 
 
 def _needed_columns(table: Table, rules: Sequence[ColumnRule]) -> dict[ColumnRule, Column]:
@@ -68,7 +71,7 @@ def _needed_columns(table: Table, rules: Sequence[ColumnRule]) -> dict[ColumnRul
     }
 
 
-def _categories(column: Column, rule: ColumnRule) -> tuple[pd.Categorical, list[Notice]]:
+def _categories(column: Column, rule: ColumnRule) -> tuple["pd.Categorical[str]", list[Notice]]:
     values, unknown = read_labels(column, rule)
     if not unknown.any():
         return values, []

@@ -34,7 +34,7 @@ def check_decimal(decimal: object) -> str | None:
 
 
 def find_mark(columns: Iterable[Column], given: str | None, expects_point: bool) -> DecimalMark:
-    shown = {mark for column in columns for mark in _marks_shown(column)}
+    shown = {mark for column in columns for mark in column.marks_shown(column.filled)}
     return DecimalMark(given, shown.pop() if len(shown) == 1 else None, expects_point)
 
 
@@ -83,8 +83,9 @@ def read_numbers(
     values[infinite] = np.nan
 
     bounds, errors = numbers & column.is_bound, column.among(ERRORS)
-    marks = _marks_shown(column)
+    marks = column.marks_shown(column.filled)
     commas = numbers & np.isnan(column.point) & (len(marks) > 1 or mark.shown is None)
+    inferred = (np.abs(values) >= 1000) & _doubtful(column)
     in_unit = "as a share of 1, so that 12% is 0.12" if rule.unit == "%" else "without its unit"
     findings = [
         (bounds, "bound", "with < or >", "Each was read as its limit, so that <0.5 is 0.5."),
@@ -97,6 +98,12 @@ def read_numbers(
             "decimal",
             "with a comma where other numbers have a point",
             "It was read as a decimal mark.",
+        ),
+        (
+            inferred & (mark.given is None and not marks),
+            "thousands",
+            "such as 1,234 or 1.234",
+            "Going by other columns, the mark parts thousands. If it does not, give --decimal.",
         ),
     ]
     notices = [
@@ -120,10 +127,8 @@ def _words(column: Column, unit: str) -> Mask:
     return column.filled & ~_numbers(column, unit) & ~column.among(_UNKNOWN)
 
 
-def _marks_shown(column: Column) -> set[str]:
-    numbers = column.filled & column.is_number
-    other_fails = {".": np.isnan(column.comma), ",": np.isnan(column.point)}
-    return {mark for mark, fails in other_fails.items() if (numbers & fails).any()}
+def _doubtful(column: Column) -> Mask:
+    return np.fmin(column.point, column.comma) < np.fmax(column.point, column.comma)
 
 
 def _by_mark(column: Column, numbers: Mask, mark: DecimalMark) -> NDArray[np.float64]:
@@ -134,10 +139,10 @@ def _by_mark(column: Column, numbers: Mask, mark: DecimalMark) -> NDArray[np.flo
             raise ValueError(f"{column.example(against)}, which --decimal '{mark.given}' forbids.")
         return readings[mark.given]
     either = np.fmax(column.point, column.comma)
-    doubtful = numbers & (np.fmin(column.point, column.comma) < either)
+    doubtful = numbers & _doubtful(column)
     if not doubtful.any():
         return either
-    own = _marks_shown(column)
+    own = column.marks_shown(column.filled)
     if len(own) == 1:
         return readings[own.pop()]
     if not own and mark.shown:

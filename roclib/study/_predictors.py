@@ -23,7 +23,7 @@ class Predictor:
     column: Column
     notices: list[Notice]
     rule: ColumnRule | None = None
-    values: NDArray[np.float64] | pd.Categorical | None = None
+    values: "NDArray[np.float64] | pd.Categorical[str] | None" = None
     reason: str = ""
 
 

@@ -15,7 +15,7 @@ _TRUTH = {"true": "1", "false": "0"}
 def tidy(cell: object) -> str:
     """The cell's text on one line, without stray spaces or invisible characters."""
     text = "" if cell is None else str(cell)
-    return " ".join(_INVISIBLE.sub("", text).split())
+    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
 
 
 def name_key(name: object) -> str:

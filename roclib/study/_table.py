@@ -96,7 +96,7 @@ def from_rows(
             f"Row {header.number} holds numbers, not names. Put the columns' names above the "
             "data, or give --header-row."
         )
-    body = _layout.without_footer(header, _layout.without_repeats(header, below))
+    body = _layout.without_footer(header, _layout.without_repeats(header, below), wanted)
     if not body:
         raise ValueError(f"The file has no rows of data below the names in row {header.number}.")
 

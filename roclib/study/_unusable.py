@@ -27,11 +27,12 @@ _ADVICE = {
     "many_levels": f" With --categorical, its {MOST_LEVELS} commonest labels are used.",
 }
 
-_PERSON = "patient|pat|pt|subject|subj|participant|person|record|case|study|sample|row|customer"
+_PERSON = "patient|subject|participant|person|customer"
+_RECORD = f"{_PERSON}|pat|pt|subj|record|case|study|sample|row|nhs|hospital|chart|serial"
 _ID_NAME = re.compile(
     r"(^|.* )(id|identifier|mrn|ssn|uuid|guid|pid|eid|usubjid|seqn|surname|email|phone)( \d+)?"
-    rf"|id .*|unnamed \d+|index|((first|last|full) ?)?name|({_PERSON}) ?(id|name)?"
-    rf"|({_PERSON}|nhs|hospital|chart|serial) ?(no|nr|num|number|code|key)"
+    rf"|id .*|unnamed \d+|index|((first|last|full) ?)?name|({_PERSON})( ?name)?"
+    rf"|({_RECORD}) ?(id|no|nr|num|number|code|key)"
 )
 _TEXT_NAME = re.compile(r"(.* )?(notes?|comments?|remarks?|free ?text)")
 _DATE_NAME = re.compile(r"(.* )?(date|dob|timestamp)( .*)?")
