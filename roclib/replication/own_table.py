@@ -1,121 +1,76 @@
-"""Read a reader's own delimited text file: correctly, or not at all."""
+"""Read a reader's own delimited text file: as it is, or not at all.
 
-import io
+A study of one's own table cleans it, and reports how. A replication has no report in which to
+say so, and therefore refuses whatever would need cleaning.
+"""
+
+import re
 from collections.abc import Sequence
 from os import PathLike
-from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-_SEPARATORS = ",;\t|"
-_MISSING = ("", "?", ".", "na", "n/a", "#n/a", "nan", "null")
-_NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
-# A digit before any letter: a number with a unit, a bound, a grouping mark, or a date.
-_NEARLY_A_NUMBER = r"[\W_]*\d.*"
+from roclib.study._column import Column
+from roclib.study._layout import Row
+from roclib.study._numbers import is_number
+from roclib.study._numeric import DecimalMark, find_mark, read_numbers
+from roclib.study._rules import ColumnRule
+from roclib.study._table import Table, delimited_rows, from_rows, read_bytes
+
+# The options that would settle a doubt are the study's, and a chapter has none of them.
+_OPTION = re.compile(r", or give (its )?--[\w-]+| Give --decimal .*")
+_PLAIN_NUMBERS = "Write plain numbers such as 1234.5, and leave missing values empty."
 
 
 def read_own_table(
     path: str | PathLike[str], *, names: Sequence[str] | None = None
 ) -> pd.DataFrame:
-    """A UTF-8 table as numeric and categorical columns, with missing values as NaN.
+    """A table as numeric and categorical columns, with missing values as NaN.
 
-    Commas, semicolons, tabs, bars or spaces may part the cells. The first line names the
-    columns. If it may be absent, give `names`: a first line with a number in it is then a row,
-    and the columns take these names. A file that does have a header keeps its own names.
+    Commas, semicolons, tabs, bars or spaces may part the cells. If the line of names may be
+    absent, give `names`: a first line with a number in it is then a row, and the columns take
+    these names. A file that does have a header keeps its own names.
 
     Whatever could be misread raises a ValueError that says where and why.
     """
+    content = read_bytes(path)
     try:
-        cells = _read_cells(Path(path).expanduser())
-        return _with_header(_with_decimal_points(cells), names).apply(_typed).reset_index(drop=True)
-    except UnicodeDecodeError:
-        raise ValueError(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.") from None
-    except (OSError, ValueError) as error:
-        raise ValueError(f"Cannot read {path}: {error}") from None
+        table = _table(content, names)
+        columns = [Column(name, cells) for name, cells in table.columns.items()]
+        mark = find_mark(columns, None, table.expects_point)
+        return pd.DataFrame({column.name: _typed(column, mark) for column in columns})
+    except ValueError as error:
+        raise ValueError(f"Cannot read {path}. {_OPTION.sub('', str(error))}") from None
 
 
-def _read_cells(path: Path) -> pd.DataFrame:
-    """Every cell as trimmed text, indexed by line number, without empty rows and columns."""
-    lines = enumerate(path.read_text(encoding="utf-8-sig").split("\n"), start=1)
-    filled = {number: line for number, line in lines if line.strip(_SEPARATORS + ' "')}
-    if len(filled) < 2:
-        raise ValueError("it has fewer than two lines.")
-    first = next(iter(filled.values()))
-    separator = max(_SEPARATORS, key=first.count)
-    try:
-        cells = pd.read_csv(
-            io.StringIO("\n".join(filled.values())),
-            sep=separator if separator in first else r"\s+",
-            header=None,
-            dtype=str,
-            keep_default_na=False,
-            skipinitialspace=True,
-            engine="python",  # The C engine pads a short line as if its last cells were empty.
-        )
-    except pd.errors.ParserError as error:
-        raise ValueError(
-            f"its lines do not match the first one ({error}). Remove any title or notes, and "
-            "quote cells that contain the separator."
-        ) from None
-    if cells.shape[1] < 2:
-        raise ValueError("its first line has only one cell. Remove any title above the names.")
-    if len(cells) != len(filled):
-        raise ValueError("a quoted cell runs over a line break. Give each row one line.")
-    cells.index = pd.Index(filled)
-    if (short := cells.isna().any(axis=1)).any():
-        raise ValueError(f"line {short.idxmax()} has fewer cells than the first line.")
-    cells = cells.map(str.strip)
-    return cells.loc[:, (cells != "").any()]
-
-
-def _with_decimal_points(cells: pd.DataFrame) -> pd.DataFrame:
-    """Read commas as decimal marks if the file leaves no doubt. Otherwise `_typed` refuses them."""
-    flat = pd.Series(cells.to_numpy().ravel())
-    commas = flat[flat.str.fullmatch(r"[+-]?\d+,\d+")]
-    if commas.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}").all():  # These could be thousands.
-        return cells
-    if flat.str.fullmatch(r"[+-]?\d*\.\d+").any():
-        return cells
-    return cells.replace(r"^([+-]?\d+),(\d+(?:[eE][+-]?\d+)?)$", r"\1.\2", regex=True)
-
-
-def _with_header(cells: pd.DataFrame, names: Sequence[str] | None) -> pd.DataFrame:
-    first = cells.iloc[0]
-    if first.str.fullmatch(_NUMBER).any():
+def _table(content: bytes, names: Sequence[str] | None) -> Table:
+    rows, separator = delimited_rows(content, None)
+    header_row = None
+    if rows and names is not None and any(map(is_number, first := rows[0].filled())):
         counts = list(map(str, range(len(first) + 1)))
-        if names is None or list(first) in (counts[:-1], counts[1:]):
-            raise ValueError("its first line holds numbers. Begin it with the columns' names.")
-        if len(names) != len(first):
-            raise ValueError(f"it has {len(first)} columns, where {len(names)} were expected.")
-        return cells.set_axis(list(names), axis=1)
-    if (first == "").any():
-        raise ValueError(
-            f"column {list(first).index('') + 1} has no name. Name it, or remove it if it "
-            "numbers the rows; remove any title above the names."
-        )
-    if first.duplicated().any():
-        raise ValueError(f"two columns are named {first[first.duplicated()].iloc[0]!r}.")
-    if (repeats := (cells.iloc[1:] == first).all(axis=1)).any():
-        raise ValueError(f"line {repeats.idxmax()} repeats the header.")
-    return cells.iloc[1:].set_axis(list(first), axis=1)
+        if first not in (counts[:-1], counts[1:]):  # These would be the columns' numbers.
+            if len(rows[0].cells) < len(names) or len(first) > len(names):
+                raise ValueError(f"It has {len(first)} columns, where {len(names)} were expected.")
+            rows, header_row = [Row(0, names), *rows], 0
+    table = from_rows(rows, rows[0].keys() if rows else (), header_row, separator)
+    if any(map(is_number, table.columns)):
+        raise ValueError("Its first line holds numbers. Begin it with the columns' names.")
+    if table.notices:
+        raise ValueError(f"It is not a plain table. {table.notices[0].message.split('. ')[0]}")
+    return table
 
 
-def _typed(column: "pd.Series[str]") -> pd.Series:
-    known = column[~column.str.lower().isin(_MISSING)]
-    is_number = known.str.fullmatch(_NUMBER)
-    if is_number.all():
-        return pd.to_numeric(known).reindex(column.index)
-    if is_number.any() or known.str.fullmatch(_NEARLY_A_NUMBER).any():
-        line, text = next(iter(known[~is_number].items()))
-        raise ValueError(
-            f"column {column.name!r} seems to hold numbers, but line {line} has {text!r}. "
-            "Write plain numbers such as 1234.5, leave missing values empty, and begin every "
-            "label with a letter."
-        )
-    levels = known.drop_duplicates()
-    if (twins := levels.str.casefold().duplicated()).any():
-        raise ValueError(
-            f"column {column.name!r} has {levels[twins].iloc[0]!r} on line {twins.idxmax()}, "
-            "and the same label in other capitals above. Spell it one way."
-        )
-    return known.reindex(column.index).astype("category")
+def _typed(column: Column, mark: DecimalMark) -> pd.Series:
+    if column.filled.any() and not column.is_number.any():
+        names, _ = column.labels()
+        labels = np.array([names.get(key) for key in column.keys], dtype=object)
+        return pd.Series(labels[column.positions].tolist(), dtype="category")
+    is_finite = np.isfinite(np.fmax(column.point, column.comma))
+    if (odd := column.filled & (~is_finite | column.is_bound | (column.units != ""))).any():
+        raise ValueError(f"{column.example(odd)}, but seems to hold numbers. {_PLAIN_NUMBERS}")
+    values, notices = read_numbers(column, ColumnRule(column.name, "numeric"), mark)
+    if any(notice.kind in ("decimal", "thousands") for notice in notices):
+        raise ValueError(f"The decimal mark of {column.name!r} is in doubt. {_PLAIN_NUMBERS}")
+    is_whole = (values % 1 == 0).all() and (np.abs(values) < 2**53).all()
+    return pd.Series(values, dtype=np.int64 if is_whole else np.float64)

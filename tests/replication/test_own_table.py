@@ -37,6 +37,9 @@ FORMS = {
     "quoted": CLEAN.replace("52", '"52"').replace("bad", '"bad"'),
     "empty rows": "\n" + CLEAN.replace("bad\n", "bad\n,,,\n\n"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
+    "title": "Patients\n" + CLEAN,
+    "padded title": "Patients,,,\n" + CLEAN,
+    "utf-16": CLEAN.encode("utf-16"),
     "question marks": CLEAN.replace(",,", ",?,"),
 }
 
@@ -56,7 +59,7 @@ def test_a_header_wins_over_names(read):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("1,2\n3,5\n", "first line holds numbers"), ("5,2,7\n3,4,1\n", "3 columns, where 2")],
+    [("1,2\n3,5\n", "holds numbers"), ("5,2,7\n3,4,1\n", "3 columns, where 2")],
 )
 def test_names_do_not_cover_up_a_doubtful_file(read, content, cause):
     with pytest.raises(ValueError, match=cause):
@@ -66,29 +69,29 @@ def test_names_do_not_cover_up_a_doubtful_file(read, content, cause):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "fewer than two lines"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
+        ("", "empty"),
         (CLEAN.split("\n", 1)[1], "first line holds numbers"),
-        ("Patients\n" + CLEAN, "title"),
-        ("Patients,,,\n" + CLEAN, "title"),
-        (CLEAN + "50,1.0\n", "line 5 has fewer cells"),
-        (CLEAN + "50,1,0,None,bad\n", "do not match the first"),
-        (CLEAN + CLEAN, "line 5 repeats the header"),
-        (CLEAN.replace("ldl", "age"), "two columns are named 'age'"),
-        (CLEAN.replace("age", ""), "column 1 has no name"),
-        (CLEAN.replace("-0.5", "<0.5"), "'ldl' .* line 4 has '<0.5'"),
-        (CLEAN.replace("63", "unknown"), "'age' .* line 3 has 'unknown'"),
-        (CLEAN.replace("63", "inf"), "'age' .* line 3 has 'inf'"),
-        (CLEAN.replace("statin", "NONE"), "'NONE' on line 3"),
-        (CLEAN.replace("statin", '"a\nstatin"'), "line break"),
-        ("weight,sex\n70 kg,m\n81 kg,f\n", "'weight' .* '70 kg'"),
-        ("a;b\n1,234;7\n5,678;8\n", "'a' .* '1,234'"),
-        ("a;b\n1,5;1.234\n2,5;8\n", "'a' .* '1,5'"),
+        (CLEAN + "50,1.0\n", "Shorter than the header: 1 row, starting at row 5"),
+        (CLEAN + "50,1,0,None,bad\n", "Row 5 has 5 cells"),
+        (CLEAN + CLEAN, "repeated names: 1 row, starting at row 5"),
+        (CLEAN.replace("ldl", "age"), "'age' is repeated"),
+        (CLEAN.replace("age", ""), "Column 1 has no name"),
+        (CLEAN.replace("-0.5", "<0.5"), "'ldl' has '<0.5' in row 4"),
+        (CLEAN.replace("63", "unknown"), "'age' has 'unknown' in row 3"),
+        (CLEAN.replace("63", "inf"), "'age' has 'inf' in row 3"),
+        ("weight,sex\n70 kg,m\n81 kg,f\n", "'weight' has '70 kg'"),
+        ("a;b\n1,234;7\n5,678;8\n", "'a' has '1,234'"),
+        ("a;b\n1,5;1.234\n2,5;8\n", "decimal mark of 'b'"),
     ],
 )
 def test_what_could_be_misread_is_refused(read, content, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(ValueError, match=cause) as refusal:
         read(content)
+    assert " --" not in str(refusal.value)
+
+
+def test_capitals_make_no_new_label(read):
+    assert read(CLEAN.replace("statin", "NONE"))["drug"].nunique() == 1
 
 
 def test_a_missing_file_is_named(tmp_path):
