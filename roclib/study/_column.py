@@ -40,8 +40,20 @@ class Column:
 
         dashes = set() if self.among({"+", "++", "+++"}).any() else _DASHES
         self.blank = self.among(_NO_VALUE | ERRORS | dashes)
-        self.coded = self._coded() & ~self.blank
-        self.filled = ~self.blank & ~self.coded
+        self.coded = self.among(set(self.codes)) & ~self.blank
+        is_smaller = np.isnan(self.point) | (np.abs(self.comma) < np.abs(self.point))
+        self.mark_codes(np.where(is_smaller, self.comma, self.point))
+
+    @property
+    def filled(self) -> Mask:
+        return ~self.blank & ~self.coded
+
+    def mark_codes(self, numbers: NDArray[np.float64]) -> None:
+        """Find the codes among numbers. 9,999 is 9.999 until its column's mark is known."""
+        for code in map(read_figure, self.codes):
+            if not code.is_bound and not code.unit:
+                # The tolerance is for a code such as 99.9 held as a float32.
+                self.coded |= np.isclose(numbers, code.point, rtol=6e-8, atol=0) & ~self.is_bound
 
     @cached_property
     def keys(self) -> list[str]:
@@ -79,12 +91,11 @@ class Column:
         names = {key: max(sorted(ways), key=ways.__getitem__) for key, ways in found.items()}
         return names, Counter({key: found[key].total() for key in sorted(found)})
 
-    def marks_shown(self, among: Mask) -> set[str]:
-        """The decimal marks without which some of these values would not be numbers."""
+    def marks_shown(self) -> set[str]:
+        """The decimal marks without which some of the values would not be numbers."""
         other_fails = {".": np.isnan(self.comma), ",": np.isnan(self.point)}
-        return {
-            mark for mark, fails in other_fails.items() if (among & self.is_number & fails).any()
-        }
+        numbers = self.filled & self.is_number
+        return {mark for mark, fails in other_fails.items() if (numbers & fails).any()}
 
     def check_computed(self) -> None:
         formulas = np.zeros(len(self.values), bool)
@@ -99,18 +110,6 @@ class Column:
     def _word_keys(self) -> dict[int, str]:
         words = np.flatnonzero(~self.is_number | self.is_bound | (self.units != ""))
         return {int(i): label_key(self.values[i]) for i in words}
-
-    def _coded(self) -> Mask:
-        coded = self.among(set(self.codes))
-        readings = {".": self.point, ",": self.comma}
-        marks = self.marks_shown(~self.blank) or readings
-        for code in map(read_figure, self.codes):
-            if not code.is_bound and not code.unit:
-                for mark in marks:
-                    # The tolerance is for a code such as 99.9 held as a float32.
-                    matches = np.isclose(readings[mark], code.point, rtol=6e-8, atol=0)
-                    coded |= matches & ~self.is_bound
-        return coded
 
 
 def _distinct(cells: pd.Series) -> tuple[NDArray[np.intp], list[object]]:

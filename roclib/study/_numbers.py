@@ -30,9 +30,11 @@ _WRITTEN = re.compile(
     r"(?P<unit> ?[%$€£¥]| (?:[^\W\d]|°)\S{0,11}|(?:[^\W\d_]|°){2}[a-z/²]{0,8})?"
 )
 _ACCOUNTANTS = re.compile(r"\((.+)\)|(.*[.,]\d+)-")
+# Thousands are parted in threes, or in India in twos before the last three.
 _DIGITS = {
     mark: re.compile(
-        rf"(\d*|[1-9]\d{{0,2}}(?:[{other}' ]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:[{mark}](\d*))?"
+        rf"(\d*|[1-9]\d{{0,2}}(?:[{other}' ]\d{{3}})+|[1-9]\d?(?:[{other}]\d\d)+[{other}]\d{{3}})"
+        rf"(?:[{mark}](\d*))?"
     )
     for mark, other in (".,", ",.")
 }

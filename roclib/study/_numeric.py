@@ -34,7 +34,7 @@ def check_decimal(decimal: object) -> str | None:
 
 
 def find_mark(columns: Iterable[Column], given: str | None, expects_point: bool) -> DecimalMark:
-    shown = {mark for column in columns for mark in column.marks_shown(column.filled)}
+    shown = {mark for column in columns for mark in column.marks_shown()}
     return DecimalMark(given, shown.pop() if len(shown) == 1 else None, expects_point)
 
 
@@ -65,6 +65,8 @@ def read_numbers(
 ) -> tuple[NDArray[np.float64], list[Notice]]:
     numbers, words = _numbers(column, rule.unit), _words(column, rule.unit)
     values = np.where(numbers, _by_mark(column, numbers, mark), np.nan)
+    column.mark_codes(values)
+    values[column.coded] = np.nan
     if not rule.has_words:
         for truth in 0, 1:  # The model was fitted on 0 and 1, and these rows say FALSE and TRUE.
             said = words & column.among({str(truth)})
@@ -83,7 +85,7 @@ def read_numbers(
     values[infinite] = np.nan
 
     bounds, errors = numbers & column.is_bound, column.among(ERRORS)
-    marks = column.marks_shown(column.filled)
+    marks = column.marks_shown()
     commas = numbers & np.isnan(column.point) & (len(marks) > 1 or mark.shown is None)
     inferred = (np.abs(values) >= 1000) & _doubtful(column)
     in_unit = "as a share of 1, so that 12% is 0.12" if rule.unit == "%" else "without its unit"
@@ -142,7 +144,7 @@ def _by_mark(column: Column, numbers: Mask, mark: DecimalMark) -> NDArray[np.flo
     doubtful = numbers & _doubtful(column)
     if not doubtful.any():
         return either
-    own = column.marks_shown(column.filled)
+    own = column.marks_shown()
     if len(own) == 1:
         return readings[own.pop()]
     if not own and mark.shown:

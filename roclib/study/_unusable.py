@@ -3,6 +3,7 @@
 import datetime
 import math
 import re
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ REASONS = {
     "identifier": "an identifier",
     "date": "dates or times",
     "free_text": "free text",
+    "not_a_number": "measurements that are not plain numbers",
     "many_levels": "too many categories",
     "rare_levels": "fewer than two common categories",
     "constant": "a single value",
@@ -24,6 +26,7 @@ REASONS = {
 }
 _ADVICE = {
     "date": " To use it, turn it into a number, such as an age.",
+    "not_a_number": " To use it, give each cell one number, and all the same unit.",
     "many_levels": f" With --categorical, its {MOST_LEVELS} commonest labels are used.",
 }
 
@@ -31,11 +34,13 @@ _PERSON = "patient|subject|participant|person|customer"
 _RECORD = f"{_PERSON}|pat|pt|subj|record|case|study|sample|row|nhs|hospital|chart|serial"
 _ID_NAME = re.compile(
     r"(^|.* )(id|identifier|mrn|ssn|uuid|guid|pid|eid|usubjid|seqn|surname|email|phone)( \d+)?"
-    rf"|id .*|unnamed \d+|index|((first|last|full) ?)?name|({_PERSON})( ?name)?"
+    rf"|id .*|unnamed \d+|index|((first|last|full) ?)?name"
     rf"|({_RECORD}) ?(id|no|nr|num|number|code|key)"
 )
+_PERSON_NAME = re.compile(rf"id|mrn|surname|({_PERSON})( ?(id|name))?")
 _TEXT_NAME = re.compile(r"(.* )?(notes?|comments?|remarks?|free ?text)")
 _DATE_NAME = re.compile(r"(.* )?(date|dob|timestamp)( .*)?")
+_RATIO = re.compile(r"\d{1,3} ?/ ?\d{1,3}")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.]) ?\d\d?\3 ?(\d\d){1,2})([t ].*)?"
@@ -80,15 +85,16 @@ def unusable_labels(column: Column) -> str | None:
     words = sum(count * len(key.split()) for key, count in counts.items()) / total
     if words > 10 or (len(counts) > 2 and _TEXT_NAME.fullmatch(_words(column.name))):
         return "free_text"
-    is_spread = len(counts) > 20 and 10 * max(counts.values()) < total
-    if is_spread and all(re.search(r"\d{3}", key) and " " not in key for key in counts):
-        return "identifier"
     leading = common if len(counts) <= MOST_LEVELS else common[:20]
-    if 2 * sum(counts[key] for key in leading) >= total:
+    is_spread = len(counts) > 20 and 10 * max(counts.values()) < total
+    are_codes = is_spread and all(re.search(r"\d{3}", key) and " " not in key for key in counts)
+    if 2 * sum(counts[key] for key in leading) >= total and not are_codes:
         return None
+    if _are_measurements(column, counts):
+        return "not_a_number"
     if words >= 3:
         return "free_text"
-    return "identifier" if 3 * len(counts) > total else "many_levels"
+    return "identifier" if are_codes or 3 * len(counts) > total else "many_levels"
 
 
 def left_out_notice(column: Column, kind: str, *, has_group: bool) -> Notice:
@@ -119,8 +125,16 @@ def _words(name: str) -> str:
 
 
 def _named_identifier(name: str, distinct: int, rows: int) -> bool:
+    if _PERSON_NAME.fullmatch(_words(name)):
+        return distinct > 5
     # With few values, a name such as site_id is a category's.
     return bool(_ID_NAME.fullmatch(_words(name))) and (distinct > 20 or 4 * distinct > rows)
+
+
+def _are_measurements(column: Column, keys: Iterable[str]) -> bool:
+    """Such as "70 kg" beside "154 lb", or "120/80"."""
+    with_unit = column.count(column.filled & (column.units != ""))
+    return 2 * with_unit > column.count(column.filled) or all(map(_RATIO.fullmatch, keys))
 
 
 def _is_date(value: object) -> bool:

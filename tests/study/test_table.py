@@ -1,0 +1,220 @@
+import zipfile
+
+import pandas as pd
+import pytest
+
+from roclib.study import _limits
+from roclib.study._table import read_table
+
+CLEAN = "âge,drug,outcome\n52,None,yes\n63,,no\n46,statin,no\n"
+ROWS = [line.split(",") for line in CLEAN.splitlines()]
+COLUMNS = {
+    "âge": ["52", "63", "46"],
+    "drug": ["None", "", "statin"],
+    "outcome": ["yes", "no", "no"],
+}
+
+
+def cells(source, wanted=("outcome",), **options):
+    table = read_table(source, wanted, **options)
+    return {name: column.tolist() for name, column in table.columns.items()}
+
+
+FORMS = {
+    "semicolons": CLEAN.replace(",", ";"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "utf-8 mark": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "windows-1252": CLEAN.encode("cp1252"),
+    "title": "Ward 3, 2024\n\n" + CLEAN,
+    "title with commas": "Export, by ward, sex, and age\n" + CLEAN.replace(",", ";"),
+    "title that is a name": "Outcome,,\n" + CLEAN,
+    "details above": "Exported:,2024-01-31\nTarget:,outcome\n" + CLEAN,
+    "band of headings": "Baseline,,Follow-up\n" + CLEAN,
+    "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "empty rows": "\n" + CLEAN.replace("yes\n", "yes\n,,\n \n") + ",,\n",
+    "empty columns": "".join(f",{line},\n" for line in CLEAN.splitlines()),
+    "trailing separators": CLEAN.replace("yes", "yes,").replace("no\n", "no,\n"),
+    "spaces in names": CLEAN.replace("drug", " drug\u00a0"),
+}
+
+
+@pytest.mark.parametrize("content", FORMS.values(), ids=FORMS)
+def test_every_form_gives_the_clean_table(text_file, content):
+    assert cells(text_file(content)) == COLUMNS
+    assert read_table(text_file(content), ["outcome"]).notices == ()
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Total,,1",
+        "Mean,,0.3\nMin,,0\nMax,,1",
+        "\nSource: the ward",
+        "Rows:,3,",
+        ",Total,1",
+        CLEAN[:16],
+    ],
+)
+def test_totals_notes_and_repeated_names_are_skipped_and_reported(text_file, footer):
+    path = text_file(CLEAN + footer)
+    assert cells(path) == COLUMNS
+    assert [notice.kind for notice in read_table(path, ["outcome"]).notices] == ["skipped_rows"]
+
+
+@pytest.mark.parametrize(
+    ("content", "wanted"),
+    [
+        ("hip,age\nPartial,70\nTotal,65\n", ["hip", "age"]),
+        ("hip,age\nTotal,70\nTotal,65\n", ["age"]),
+        ("name,age\nAnn,70\nMax,65\n", ["age"]),
+        ("id,age\nP1,70\nP2,\n", ["age"]),
+        ("sex,age\nF,70\nM,\n", ["sex", "age"]),
+    ],
+)
+def test_a_last_patient_is_not_taken_for_a_footer(text_file, content, wanted):
+    assert len(cells(text_file(content), wanted)["age"]) == 2
+
+
+def test_a_label_is_not_taken_for_the_header(text_file):
+    assert list(cells(text_file(CLEAN), ["statin"])) == list(COLUMNS)
+
+
+def test_options_settle_the_header_and_the_encoding(text_file):
+    path = text_file("a,b,outcome\n\n" + CLEAN.replace("âge", "возраст"), "cp1251")
+    assert list(cells(path, header_row=3, encoding="cp1251")) == ["возраст", "drug", "outcome"]
+
+
+def test_a_short_row_is_padded_and_an_unnamed_column_is_not_used(text_file):
+    table = read_table(text_file(",a,b\n0,1,2\n1,3\n"), ["a"])
+    assert {name: list(column) for name, column in table.columns.items()} == {
+        "a": ["1", "3"],
+        "b": ["2", ""],
+    }
+    assert [notice.kind for notice in table.notices] == ["short_rows", "unnamed"]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        ("", {}, "empty"),
+        ("a,outcome\n", {}, "no rows of data"),
+        ("5,2,1\n3,4,0\n", {}, "numbers, not names"),
+        (CLEAN + "1,5,None,no\n", {}, "Row 5 has 4 cells"),
+        ("outcome,a,b\nno,1,\nno,2,3\nno,1,5,\n", {}, "Row 4 has 4 cells"),
+        (CLEAN.replace("None", '"None'), {}, "Line 2 has a stray quotation mark"),
+        (CLEAN.replace("drug", "Outcome "), {}, "'outcome' is repeated"),
+        (b"\x89PNG\0\0", {}, "neither an XLSX workbook nor text"),
+        (CLEAN.encode("utf-16-le"), {}, "--encoding"),
+        (b"PK\x03\x04 cut short", {}, "damaged"),
+        (b"\xd0\xcf\x11\xe0", {}, "old XLS"),
+        (CLEAN, {"encoding": "klingon"}, "not a known encoding"),
+        (CLEAN, {"header_row": 9}, "that row is empty"),
+        (CLEAN, {"header_row": 0}, "at least 1"),
+        (CLEAN, {"sheet": "Data"}, "--sheet is for workbooks"),
+    ],
+)
+def test_a_broken_file_is_refused_in_one_line(text_file, content, options, cause):
+    with pytest.raises(ValueError, match=cause) as refusal:
+        cells(text_file(content), **options)
+    assert "\n" not in str(refusal.value)
+
+
+def test_what_is_no_table_is_refused(tmp_path):
+    for source, cause in [
+        (tmp_path / "absent.csv", r"absent\.csv"),
+        (tmp_path, "Cannot read"),
+        ([[1, 2]], "DataFrame or a path"),
+        (pd.DataFrame(), "empty"),
+        (pd.DataFrame([[1, 2]], columns=["a", "a"]), "repeated"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            cells(source)
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "cause"),
+    [
+        ("FILE_BYTES", 20, "The file is over"),
+        ("ROWS", 3, "3 rows"),
+        ("COLUMNS", 2, "2 columns"),
+        ("CELLS", 8, "8 cells"),
+    ],
+)
+def test_a_limit_is_met_before_the_rest_is_parsed(
+    text_file, workbook, monkeypatch, limit, value, cause
+):
+    monkeypatch.setattr(_limits, limit, value)
+    for path in text_file(CLEAN + '"a stray mark'), workbook(data=ROWS):
+        with pytest.raises(ValueError, match=cause):
+            cells(path)
+
+
+def test_a_workbook_is_not_unpacked_past_its_limit(workbook, monkeypatch):
+    path = workbook(data=ROWS)
+    monkeypatch.setattr(_limits, "UNPACKED_BYTES", path.stat().st_size)
+    with pytest.raises(ValueError, match="Unpacked, the workbook is over"):
+        cells(path)
+
+
+def test_a_merged_title_and_an_offset_do_not_matter(workbook):
+    rows = [["Ward 3"], [], *([None, *row] for row in ROWS)]
+    assert cells(workbook(lambda book: book["data"].merge_cells("A1:D1"), data=rows)) == COLUMNS
+
+
+def test_the_sheet_with_the_columns_is_found(workbook):
+    glossary = [["name", "meaning"], ["drug", "what was given"], ["outcome", "what happened"]]
+    path = workbook(glossary=glossary, blank=[], data=ROWS)
+    assert cells(path) == COLUMNS
+    assert "'data'" in read_table(path, ["outcome"]).notices[0].message
+
+
+def test_a_choice_of_sheets_is_left_to_the_user(workbook):
+    path = workbook(first=ROWS[:2], second=ROWS)
+    with pytest.raises(ValueError, match="--sheet: 'first', 'second'"):
+        cells(path)
+    with pytest.raises(ValueError, match="The sheets are 'first', 'second'"):
+        cells(path, sheet=0)
+    assert cells(path, sheet="Second") == cells(path, sheet=2) == cells(path, sheet="2") == COLUMNS
+
+
+def test_a_hidden_sheet_is_no_candidate(workbook):
+    def hide(book):
+        book["old"].sheet_state = "hidden"
+
+    assert cells(workbook(hide, data=ROWS, old=ROWS[:2])) == COLUMNS
+
+
+def rewritten(path, *changes):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    sheet = parts["xl/worksheets/sheet1.xml"].decode().replace(" />", "/>")
+    sheet = sheet.replace("<v></v>", "<v/>")
+    for old, new in changes:
+        assert old in sheet
+        sheet = sheet.replace(old, new)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, part in (parts | {"xl/worksheets/sheet1.xml": sheet}).items():
+            archive.writestr(name, part)
+    return path
+
+
+def test_a_formula_gives_its_stored_value(workbook):
+    path = rewritten(
+        workbook(data=[["a", "outcome"], [1, "no"], ["=1+1", "yes"], ['=""', "no"], [4, "no"]]),
+        ("1+1</f><v/>", "1+1</f><v>2</v>"),
+        ('<c r="A4">', '<c r="A4" t="str">'),
+    )
+    assert cells(path)["a"] == [1, 2, "", 4]
+
+
+def test_a_wrong_stated_size_loses_no_row(workbook):
+    assert cells(rewritten(workbook(data=ROWS), ('ref="A1:C4"', 'ref="A1:B2"'))) == COLUMNS
+
+
+def test_a_damaged_sheet_is_refused(workbook):
+    with pytest.raises(ValueError, match="damaged"):
+        cells(rewritten(workbook(data=ROWS), ("</sheetData>", "")))

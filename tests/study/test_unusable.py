@@ -1,0 +1,63 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+RNG = np.random.default_rng(0)
+DAYS = pd.date_range("2024", periods=120)
+WORDS = ["".join(letters) for letters in RNG.choice(list("bcdfg"), (120, 8))]
+
+LEFT_OUT = {
+    "PatientID": ("identifier", RNG.integers(10_000, 99_999, 120)),
+    "running": ("identifier", RNG.permutation(120) + 5000),
+    "long": ("identifier", RNG.integers(10**9, 10**10, 120)),
+    "code": ("identifier", [f"P{i // 5:04}" for i in range(120)]),
+    "who": ("identifier", WORDS),
+    "surname": ("identifier", WORDS[:24] * 5),
+    "Subject ID": ("identifier", [f"S{i % 12:04}" for i in range(120)]),
+    "pressure": ("not_a_number", [f"{100 + i}/80" for i in range(120)]),
+    "weight": ("not_a_number", [f"{50 + i} {'kg' if i % 2 else 'lb'}" for i in range(120)]),
+    "iso": ("date", DAYS.strftime("%Y-%m-%d")),
+    "dotted": ("date", DAYS.strftime("%d.%m.%Y %H:%M")),
+    "few days": ("date", ["5 Jan 2024", "Feb 9, 2024"] * 60),
+    "packed": ("date", DAYS.strftime("%Y%m%d")),
+    "visit_date": ("date", 45_000 + 3 * np.arange(120)),
+    "story": ("free_text", [f"seen by {word} today" for word in WORDS]),
+    "notes": ("free_text", [f"ask {word}" for word in WORDS[:4]] * 30),
+    "town": ("many_levels", WORDS[:40] * 3),
+    "one": ("constant", [4.5] * 119 + [None]),
+    "ticked": ("constant", ["yes", ""] * 60),
+    "nearly": ("rare_levels", ["no"] * 119 + ["yes"]),
+    "nothing": ("empty", [None] * 120),
+}
+KEPT = {
+    "lipid": RNG.integers(100, 400, 120),
+    "PT": RNG.integers(10, 60, 120),
+    "site_id": [1, 2, 3, 4] * 30,
+    "platelets": RNG.integers(150_000, 450_000, 120),
+    "sorted age": np.sort(RNG.integers(30, 80, 120)),
+    "year": RNG.integers(2010, 2024, 120),
+    "band": ["10-19", "20-29"] * 60,
+    "work": ["skilled employee or official", "out of work"] * 60,
+}
+
+
+@pytest.mark.parametrize("name", LEFT_OUT)
+def test_what_is_no_predictor_is_left_out_and_not_quoted(prepare, clinic, name):
+    kind, values = LEFT_OUT[name]
+    cohort = prepare(clinic.assign(**{name: values}))
+    assert name not in cohort.X
+    assert [(notice.column, notice.kind) for notice in cohort.notices] == [(name, kind)]
+    assert not any(str(value) in repr(cohort) for value in values if len(str(value)) > 4)
+
+
+def test_predictors_that_resemble_those_are_kept(prepare, clinic):
+    assert set(KEPT) <= set(prepare(clinic.assign(**KEPT)).X)
+
+
+def test_a_repeated_identifier_suggests_the_group_until_one_is_given(prepare, clinic):
+    table = clinic.assign(patient_id=np.arange(120) // 2)
+    for options in {}, {"exclude": "patient_id"}:
+        (notice,) = prepare(table, **options).notices
+        assert (notice.kind, "--group 'patient_id'" in notice.message) == ("identifier", True)
+    assert prepare(table, group="patient_id").notices == ()
+    assert "--group" not in prepare(clinic.assign(id=range(120))).notices[0].message
