@@ -13,7 +13,7 @@ from roclib.roc import mean_curve, roc_curve
 from roclib.study import _cautions, _explaining, _judging
 from roclib.study._cohort import Cohort
 from roclib.study._deciding import Decision, decide
-from roclib.study._features import as_cells
+from roclib.study._features import as_cells, check_size, learn_features
 from roclib.study._findings import (
     MODEL_NAMES,
     Design,
@@ -71,6 +71,9 @@ def evaluate(
     )
     seed, sample = int(seed), as_sample(cohort)
     asked = _impact_columns(cohort, impact)
+    features = learn_features(sample.cells, np.arange(len(sample.y)), sample.rules)
+    check_size(len(sample.y), len(features))
+    features = tuple(feature for feature in features if not feature.is_reference)
     folds, trainings = plan(sample.y, sample.groups, seed)
     with _undisturbed():
         runs = {
@@ -80,7 +83,7 @@ def evaluate(
     models, differences = _judge(runs, sample, folds, seed)
 
     rogers, chosen = runs["roger"].learnt, runs[model]
-    features, decision = rogers[-1].scorer.features, chosen.decisions[-1]
+    decision = chosen.decisions[-1]
     fits = [fit for learnt in rogers[:-1] for fit in (learnt.scorer, *learnt.inner_scorers)]
     profiles = _explaining.profiles(fits, features, sample)
     columns = asked or _explaining.heaviest_columns(profiles, features)[:_IMPACTS_BY_DEFAULT]

@@ -23,23 +23,30 @@ def formula(scorer: Scorer, calibrator: Calibrator, sample: Sample) -> Formula |
     if scorer.hidden is not None:
         return None
     intercept, terms = float(scorer.output[0, -1]), list[Term]()
-    for feature, weight in zip(scorer.features, _in_own_units(scorer), strict=True):
-        rule = sample.rules[feature.column]
+    bases: dict[int, float] = {}
+    weighted = list(zip(scorer.features, _in_own_units(scorer), strict=True))
+    for feature, weight in weighted:
         intercept -= weight * feature.centre
-        if feature.kind == "level" and not (terms and terms[-1].column == rule.name):
+        if feature.is_reference:
+            bases[feature.column] = weight
+            intercept += weight
+    for feature, weight in weighted:
+        rule, is_level = sample.rules[feature.column], feature.kind == "level"
+        if is_level and not (terms and terms[-1].column == rule.name):
             level = rule.levels[_commonest(sample.cells[:, feature.column])]
             terms.append(
                 Term(column=rule.name, kind="level", weight=0.0, level=level, reference=True)
             )
-        terms.append(
-            Term(
-                column=rule.name,
-                kind=feature.kind,
-                weight=weight,
-                level=rule.levels[feature.level] if feature.kind == "level" else None,
-                fill=feature.fill if feature.kind == "number" else None,
+        if not feature.is_reference:
+            terms.append(
+                Term(
+                    column=rule.name,
+                    kind=feature.kind,
+                    weight=weight - bases.get(feature.column, 0) if is_level else weight,
+                    level=rule.levels[feature.level] if is_level else None,
+                    fill=feature.fill if feature.kind == "number" else None,
+                )
             )
-        )
     return Formula(
         intercept=intercept,
         terms=tuple(terms),
@@ -58,7 +65,7 @@ def _commonest(column: NDArray) -> int:
 
 
 def profiles(runs: Sequence[Scorer], features: Sequence[Feature], sample: Sample) -> WeightProfiles:
-    """Each run's weights, of length 1, restated on `features`: those of all the rows."""
+    """Each run's weights, of length 1, restated on `features`, which hold no reference level."""
     levels = {f.column for f in features if f.kind == "level"}
     references = {column: _commonest(sample.cells[:, column]) for column in levels}
     weights = np.zeros((len(runs), len(features)))
@@ -66,7 +73,7 @@ def profiles(runs: Sequence[Scorer], features: Sequence[Feature], sample: Sample
         keys = ((f.column, f.kind, f.level) for f in run.features)
         own = dict(zip(keys, _in_own_units(run), strict=True))
         for index, f in enumerate(features):
-            # A run's rows may have had another commonest level, and so another reference.
+            # Only differences between levels count, and a run may have had another reference.
             base = own.get((f.column, f.kind, references[f.column]), 0) if f.kind == "level" else 0
             row[index] = (own.get((f.column, f.kind, f.level), 0) - base) * f.scale
         row /= np.sqrt(np.sum(row * row)) or 1

@@ -16,14 +16,15 @@ _FEWEST_MISSING, _LEAST_MISSING_SHARE = 10, 0.05
 _LEAST_INDICATOR_SCALE = 0.218
 _FURTHEST = 1e12  # deviations from the mean, so that no new value can overflow a score
 _LEAST_SCALE = 1e-290  # so that a weight in the column's own units stays finite
+_MOST_FEATURES, _MOST_VALUES = 4000, 60_000_000
 
 
 @dataclass(frozen=True)
 class Feature:
     """(value − centre) / scale, where the value depends on `kind`.
 
-    It is the number, or `fill` if that is missing; or 1 for the `level`-th category and 0 for
-    any other; or 1 if the cell is missing and 0 if not.
+    A "number" is itself, and a "level" is 1 for the `level`-th category and 0 for any other; in
+    an empty cell both are `fill`. "missing" is 1 in an empty cell and 0 elsewhere.
     """
 
     column: int
@@ -34,9 +35,15 @@ class Feature:
     level: int = 0
 
     def values(self, column: NDArray) -> NDArray:
-        if self.kind == "number":
-            return np.where(np.isnan(column), self.fill, column)
-        return np.isnan(column) if self.kind == "missing" else column == self.level
+        if self.kind == "missing":
+            return np.isnan(column)
+        known = column if self.kind == "number" else column == self.level
+        return np.where(np.isnan(column), self.fill, known)
+
+    @property
+    def is_reference(self) -> bool:
+        """Whether this is its column's commonest level, which stands in for a missing one."""
+        return self.kind == "level" and self.fill == 1
 
     def name(self, rules: Sequence[ColumnRule]) -> str:
         rule = rules[self.column]
@@ -80,6 +87,15 @@ def learn_features(
     return tuple(features)
 
 
+def check_size(rows: int, features: int) -> None:
+    """Categories can turn a table within the reader's limits into one that fills the memory."""
+    if features > (most := min(_MOST_FEATURES, _MOST_VALUES // rows)):
+        raise ValueError(
+            f"With one for each category, the columns make {features:,} features, over the limit "
+            f"of {most:,} for {rows:,} rows. Leave some columns out with --exclude."
+        )
+
+
 def _candidates(index: int, column: NDArray, rule: ColumnRule) -> Iterator[Feature]:
     known = column[~np.isnan(column)]
     if len(known) == 0:
@@ -88,8 +104,12 @@ def _candidates(index: int, column: NDArray, rule: ColumnRule) -> Iterator[Featu
         yield Feature(index, "number", fill=2 * float(np.median(known / 2)))
     else:
         counts = np.bincount(known.astype(np.intp))
-        counts[counts.argmax()] = 0  # The commonest level is the reference.
-        yield from (Feature(index, "level", level=int(level)) for level in np.flatnonzero(counts))
+        levels, commonest = np.flatnonzero(counts).tolist(), int(counts.argmax())
+        # Of three or more, none is dropped: a penalty or a margin would then slight that level.
+        if len(levels) == 2:
+            levels.remove(commonest)
+        for level in levels:
+            yield Feature(index, "level", fill=float(level == commonest), level=level)
     if len(column) - len(known) >= max(_FEWEST_MISSING, _LEAST_MISSING_SHARE * len(column)):
         yield Feature(index, "missing")
 

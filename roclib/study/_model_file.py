@@ -50,10 +50,10 @@ def to_json(model: SavedModel) -> str:
 def _feature_to_json(feature: Feature, rules: Sequence[ColumnRule]) -> dict[str, object]:
     rule = rules[feature.column]
     stored: dict[str, object] = {"column": rule.name, "kind": feature.kind}
-    if feature.kind == "number":
-        stored["fill"] = feature.fill
     if feature.kind == "level":
         stored["level"] = rule.levels[feature.level]
+    if feature.kind != "missing":
+        stored["fill"] = feature.fill
     return stored | {"centre": feature.centre, "scale": feature.scale}
 
 
@@ -117,10 +117,11 @@ def _feature(stored: object, rules: Sequence[ColumnRule]) -> Feature:
         raise ValueError(f"The 'scale' of {name!r} must be above 0.")
     if kind == "missing":
         return Feature(column, "missing", centre, scale)
+    fill = _number(stored.get("fill"), "fill")
     if kind == "number" and rule.kind == "numeric":
-        return Feature(column, "number", centre, scale, fill=_number(stored.get("fill"), "fill"))
+        return Feature(column, "number", centre, scale, fill)
     if kind == "level" and stored.get("level") in rule.levels:
-        return Feature(column, "level", centre, scale, level=rule.levels.index(stored["level"]))
+        return Feature(column, "level", centre, scale, fill, rule.levels.index(stored["level"]))
     raise ValueError(f"A feature of {name!r} does not match that column's kind or levels.")
 
 

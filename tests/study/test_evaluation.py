@@ -247,6 +247,12 @@ def test_huge_groups_and_perfect_ranking_get_warnings(rng):
     assert [impact.column for impact in study.impacts] == ["x"]
 
 
+def test_too_many_categories_are_refused():
+    X = {f"gene{i}": pd.Categorical(np.arange(100) % 50).rename_categories(str) for i in range(81)}
+    with pytest.raises(ValueError, match=r"4,050 features, over the limit of 4,000 .* --exclude"):
+        evaluate(cohort_of(X, np.arange(100) < 50))
+
+
 def test_profiles_restate_a_run_that_had_another_reference_level():
     sample = as_sample(cohort_of({"sex": pd.Categorical(list("FFM"))}, [True, False, True]))
     male, female = (Feature(0, "level", scale=0.5, level=level) for level in (1, 0))

@@ -36,6 +36,13 @@ def test_features_impute_encode_and_scale_on_the_given_rows():
     assert standardised(sample.cells, np.arange(6), features) == pytest.approx(expected)
 
 
+def test_each_of_three_levels_is_a_feature_and_a_gap_counts_as_the_commonest():
+    ward = pd.Categorical(["a", "b", "b", "c", None])
+    sample, rows = as_sample(cohort_of({"ward": ward}, np.arange(5) < 2)), np.arange(5)
+    matrix = standardised(sample.cells, rows, learn_features(sample.cells, rows, sample.rules))
+    assert np.array_equal(matrix > 0, np.eye(3)[[0, 1, 1, 2, 1]])
+
+
 def test_a_column_that_is_often_missing_gets_a_feature_for_that():
     sample = as_sample(cohort_of(*clinic(400)))
     features = learn_features(sample.cells, np.arange(400), sample.rules)

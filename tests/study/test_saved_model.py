@@ -40,10 +40,12 @@ def by_the_manual(stored, row):
     values = []
     for feature in stored["features"]:
         cell = row[feature["column"]]
-        if feature["kind"] == "number":
-            value = feature["fill"] if pd.isna(cell) else cell
+        if feature["kind"] == "missing":
+            value = pd.isna(cell)
+        elif pd.isna(cell):
+            value = feature["fill"]
         else:
-            value = cell == feature["level"] if feature["kind"] == "level" else pd.isna(cell)
+            value = cell == feature["level"] if feature["kind"] == "level" else cell
         values.append((value - feature["centre"]) / feature["scale"])
     for layer in stored["layers"]:
         sums = np.dot(layer["weights"], values) + layer["biases"]
