@@ -3,10 +3,12 @@
 import codecs
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+from roclib.study import _limits
 from roclib.study._spelling import quoted, tidy
 
 # The comma comes last: where two fit equally well, it is the decimal mark.
@@ -47,6 +49,19 @@ def find_separator(text: io.TextIOWrapper) -> str:
     if 2 * agreement(best) < len(lines) == agreement(" ", least=3):
         return " "
     return best if agreement(best) else ","
+
+
+def check_size(content: bytes, separator: str) -> None:
+    """Counting is far quicker than parsing up to a limit, and takes little memory."""
+
+    def size(text: bytes) -> tuple[int, int]:
+        rows = text.count(b"\n") or text.count(b"\r")
+        return rows, rows + (0 if separator == " " else text.count(separator.encode()))
+
+    rows, cells = size(content)
+    if rows > _limits.ROWS or cells > _limits.CELLS:
+        # Quoted cells may hold line ends and separators of their own.
+        _limits.check_counts(*size(re.sub(rb'"[^"]*"', b"", content)))
 
 
 def text_rows(text: io.TextIOWrapper, separator: str) -> Iterator[list[str]]:

@@ -16,11 +16,15 @@ def check_bytes(size: int, limit: int, what: str) -> None:
 
 
 def check_shape(rows: int, columns: int) -> None:
-    if rows > ROWS:
-        raise ValueError(f"The table is over the limit of {ROWS:,} rows. Take a sample of them.")
     if columns > COLUMNS:
         raise ValueError(f"The table is over the limit of {COLUMNS:,} columns. Keep fewer.")
-    if rows * columns > CELLS:
+    check_counts(rows, rows * columns)
+
+
+def check_counts(rows: int, cells: int) -> None:
+    if rows > ROWS:
+        raise ValueError(f"The table is over the limit of {ROWS:,} rows. Take a sample of them.")
+    if cells > CELLS:
         raise ValueError(
             f"The table is over the limit of {CELLS:,} cells. Keep fewer rows or columns."
         )

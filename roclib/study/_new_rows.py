@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -40,7 +41,7 @@ def read_new_rows(
     numeric = [column for rule, column in columns.items() if rule.kind == "numeric"]
     mark = find_mark(numeric, decimal, read.expects_point)
 
-    X: dict[str, object] = {}
+    X: dict[str, Any] = {}
     notices = [notice for notice in read.notices if notice.kind != "unnamed"]
     for rule, column in columns.items():
         column.check_computed()
@@ -48,14 +49,8 @@ def read_new_rows(
             X[rule.name], found = read_numbers(column, rule, mark)
         else:
             X[rule.name], found = _categories(column, rule)
-        notices += found
-    frame = pd.DataFrame(X)
-    notices += [
-        Notice(name, "empty", f"{quoted(name)} has no usable value in any row.")
-        for name in wanted
-        if frame[name].isna().all()
-    ]
-    return NewRows(read.cells, frame, tuple(notices))
+        notices += found or _emptiness(rule.name, X[rule.name])
+    return NewRows(read.cells, pd.DataFrame(X), tuple(notices))
 
 
 def _needed_columns(table: Table, rules: Sequence[ColumnRule]) -> dict[ColumnRule, Column]:
@@ -69,6 +64,14 @@ def _needed_columns(table: Table, rules: Sequence[ColumnRule]) -> dict[ColumnRul
     return {
         rule: Column(rule.name, table.columns[name], rule.missing) for rule, name in found.items()
     }
+
+
+def _emptiness(name: str, values: Any) -> list[Notice]:
+    """One patient may lack a value. If all do, the column was probably lost on the way."""
+    known = pd.Series(values).notna()
+    if len(known) == 1 or known.any():
+        return []
+    return [Notice(name, "empty", f"{quoted(name)} is missing in every row.")]
 
 
 def _categories(column: Column, rule: ColumnRule) -> tuple["pd.Categorical[str]", list[Notice]]:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from roclib._checks import check_count
 from roclib.study import _layout, _limits
-from roclib.study._delimited import find_separator, open_text, text_rows
+from roclib.study._delimited import check_size, find_separator, open_text, text_rows
 from roclib.study._layout import Row
 from roclib.study._notice import Notice
 from roclib.study._spelling import counted, listed, name_key, quoted, tidy
@@ -80,6 +80,7 @@ def read_bytes(path: object) -> bytes:
 def delimited_rows(content: bytes, encoding: str | None) -> tuple[list[Row], str]:
     text = open_text(content, encoding)
     separator = find_separator(text)
+    check_size(content, separator)
     return _layout.filled_rows(text_rows(text, separator)), separator
 
 

@@ -64,11 +64,9 @@ def unusable_numbers(name: str, values: NDArray[np.float64]) -> str | None:
         return "identifier"
     if distinct[0] > 19e6 and distinct[-1] < 21e6 and _are_packed_dates(distinct):
         return "date"
-    # Measurements spread thinly over a range leave gaps in it, and serial numbers do not.
-    span = distinct[-1] - distinct[0] + 1
-    is_serial = 4 * (span - len(distinct)) + 7 < span * math.exp(-len(known) / span)
     is_long = distinct[0] >= 1e7 and len({len(f"{end:.0f}") for end in distinct[[0, -1]]}) == 1
-    return "identifier" if is_serial or (is_long and 2 * len(distinct) > len(known)) else None
+    is_identifier = _are_serial(known, distinct) or (is_long and 2 * len(distinct) > len(known))
+    return "identifier" if is_identifier else None
 
 
 def unusable_labels(column: Column) -> str | None:
@@ -139,6 +137,17 @@ def _are_measurements(column: Column, keys: Iterable[str]) -> bool:
 
 def _is_date(value: object) -> bool:
     return isinstance(value, _TIMES) or bool(_DATE.fullmatch(tidy(value).lower()))
+
+
+def _are_serial(values: NDArray[np.float64], distinct: NDArray[np.float64]) -> bool:
+    span = distinct[-1] - distinct[0] + 1
+    gaps = span - len(distinct)
+    # Measurements spread thinly over a range leave gaps in it, and serial numbers do not.
+    if 4 * gaps + 7 < span * math.exp(-len(values) / span):
+        return True
+    # With several visits each, patients fill the range anyway, but are met in order.
+    is_dense = 50 * gaps <= span and len(distinct) >= max(100, len(values) / 20)
+    return is_dense and np.array_equal(pd.unique(values), distinct)
 
 
 def _are_packed_dates(values: NDArray[np.float64]) -> bool:

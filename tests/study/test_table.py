@@ -153,6 +153,12 @@ def test_a_limit_is_met_before_the_rest_is_parsed(
             cells(path)
 
 
+def test_what_a_quoted_cell_holds_counts_towards_no_limit(text_file, monkeypatch):
+    monkeypatch.setattr(_limits, "ROWS", 4)
+    monkeypatch.setattr(_limits, "CELLS", 12)
+    assert cells(text_file(CLEAN.replace("None", '"a,\nb"')))["drug"][0] == "a,\nb"
+
+
 def test_a_workbook_is_not_unpacked_past_its_limit(workbook, monkeypatch):
     path = workbook(data=ROWS)
     monkeypatch.setattr(_limits, "UNPACKED_BYTES", path.stat().st_size)

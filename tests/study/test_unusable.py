@@ -54,6 +54,11 @@ def test_predictors_that_resemble_those_are_kept(prepare, clinic):
     assert set(KEPT) <= set(prepare(clinic.assign(**KEPT)).X)
 
 
+def test_patients_numbered_in_order_are_recognised_under_any_name(prepare, clinic, kinds):
+    table = pd.concat([clinic] * 5).assign(pnr=np.arange(600) // 5)
+    assert kinds(prepare(table), "pnr") == {"identifier"}
+
+
 def test_a_repeated_identifier_suggests_the_group_until_one_is_given(prepare, clinic):
     table = clinic.assign(patient_id=np.arange(120) // 2)
     for options in {}, {"exclude": "patient_id"}:
