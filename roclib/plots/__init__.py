@@ -5,6 +5,7 @@ own figures are in a module named after it, such as ``roclib.plots.roc_space``.
 """
 
 from roclib.plots._checker import function_checker, value_checker
+from roclib.plots._differences import interval_panels
 from roclib.plots._slider import Panel, line, points, roc_panel, show_slider
 from roclib.plots._table import show_table
 from roclib.plots._theme import (
@@ -39,6 +40,7 @@ __all__ = [
     "SVM",
     "Panel",
     "function_checker",
+    "interval_panels",
     "line",
     "points",
     "roc_axes",
