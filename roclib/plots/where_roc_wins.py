@@ -1,0 +1,108 @@
+"""Figures for the chapter on where ROGER beats logistic regression."""
+
+from collections.abc import Mapping
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from roclib.plots._theme import GUIDE, INK, LOGISTIC, PALETTE, ROGER, SVM, roc_axes
+from roclib.replication.verdicts import Difference
+
+Gains = Mapping[str, Difference]
+
+_OPTIMUM = "best linear"
+_STYLES = {
+    "plain": (ROGER, "o"),
+    "auto margin": (PALETTE[5], "D"),
+    "margin 1": (SVM, "v"),
+    "corner": (PALETTE[4], "^"),
+    "clipped logistic": (LOGISTIC, "s"),
+    "balanced logistic": (LOGISTIC, "s"),
+    "RBF SVM": (SVM, "P"),
+    "boosting": (PALETTE[3], "X"),
+}
+
+
+def doses(panels: Mapping[str, Mapping[float, Gains]], measure: str = "True AUC") -> None:
+    """A panel for each kind of dose, named on its axis, with the learners' gains at each dose."""
+    size = (8 if len(panels) > 1 else 7), 4.4
+    figure, axes = plt.subplots(1, len(panels), figsize=size, sharey=True, squeeze=False)
+    for ax, (name, by_dose) in zip(axes.flat, panels.items(), strict=True):
+        ax.axhline(0, color=GUIDE, linewidth=1.2)
+        steps, columns = np.arange(len(by_dose)), list(by_dose.values())
+        ax.plot(steps, [gains[_OPTIMUM].mean for gains in columns], "--", color=INK, label=_OPTIMUM)
+        learners = [learner for learner in columns[0] if learner != _OPTIMUM]
+        for place, learner in enumerate(learners):
+            beside = steps + 0.09 * (place - (len(learners) - 1) / 2)
+            _trace(ax, beside, [gains[learner] for gains in columns], learner)
+        ax.set_xticks(steps, [f"{dose:g}" for dose in by_dose])
+        ax.set_xlabel(name)
+    axes[0, 0].set_ylabel(f"{measure},\nless logistic regression's")
+    _legend_below(figure)
+
+
+def _trace(ax: Axes, x: NDArray, gaps: list[Difference], learner: str) -> None:
+    colour, marker = _STYLES[learner]
+    ax.plot(x, [gap.mean for gap in gaps], color=colour, linewidth=1.2)
+    ax.plot([], [], color=colour, marker=marker, linewidth=1.2, label=learner)
+    for at, gap in zip(x, gaps, strict=True):
+        ax.plot([at, at], [gap.low, gap.high], color=colour)
+        ax.plot(at, gap.mean, marker, color=colour, markerfacecolor=colour if gap.sign else "w")
+
+
+def _legend_below(figure: Figure) -> None:
+    entries = {}
+    for ax in figure.axes:
+        handles, labels = ax.get_legend_handles_labels()
+        entries.update(zip(labels, handles, strict=True))
+    n_columns = len(entries) if len(entries) <= 4 else 3
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=n_columns)
+
+
+def crossing(fpr: NDArray, tprs: Mapping[str, NDArray], reach: float) -> None:
+    """Three true ROC curves, with the false positive rates up to `reach` shaded."""
+    ax = roc_axes()
+    ax.axvspan(0, reach, color=GUIDE, alpha=0.2, linewidth=0)
+    styles = (INK, "--"), (ROGER, "-"), (_STYLES["corner"][0], "-.")
+    for (name, tpr), (colour, dashes) in zip(tprs.items(), styles, strict=True):
+        ax.plot(fpr, tpr, dashes, color=colour, label=name)
+    ax.legend(loc="lower right", fontsize="small", frameon=True, edgecolor="w", framealpha=1)
+
+
+def tables(rows: Mapping[str, Mapping[str, Gains]], measure: str = "Test AUC") -> None:
+    """A row of panels for each state of the training rows, and a column for each table."""
+    first = next(iter(rows.values()))
+    heights = [len(next(iter(by_table.values()))) + 1 for by_table in rows.values()]
+    figure, axes = plt.subplots(
+        len(rows),
+        len(first),
+        figsize=(8, 1.2 + 0.32 * sum(heights)),
+        height_ratios=heights,
+        sharex="col",
+        sharey="row",
+        squeeze=False,
+    )
+    for panels, (state, by_table) in zip(axes, rows.items(), strict=True):
+        for ax, gains in zip(panels, by_table.values(), strict=True):
+            _intervals(ax, gains)
+        panels[0].set_ylabel(state, fontweight="bold")
+    for ax, table in zip(axes[0], first, strict=True):
+        ax.set_title(table)
+    figure.align_ylabels()
+    figure.supxlabel(f"{measure}, less logistic regression's", fontsize="medium")
+
+
+def _intervals(ax: Axes, gains: Gains) -> None:
+    ax.axvline(0, color=GUIDE, linewidth=1.2)
+    for row, (learner, gap) in enumerate(gains.items()):
+        colour, marker = _STYLES[learner]
+        ax.plot([gap.low, gap.high], [row, row], color=colour)
+        ax.plot(gap.mean, row, marker, color=colour, markerfacecolor=colour if gap.sign else "w")
+    ax.set_yticks(range(len(gains)), list(gains))
+    ax.set_ylim(len(gains) - 0.5, -0.5)
+    ax.locator_params(axis="x", nbins=3)
+    ax.tick_params(axis="x", labelsize="small")
+    ax.xaxis.set_major_formatter(lambda x, _: f"{round(x, 6):g}".replace("-", "−"))
