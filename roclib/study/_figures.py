@@ -143,7 +143,7 @@ def _square(ax: Axes, top: float, xlabel: str, ylabel: str) -> None:
     _set_height(ax, _WIDTH - 0.2)
 
 
-def _percent(share: float, _position: int) -> str:
+def _percent(share: float, _position: float) -> str:
     return f"{round(100 * share, 6) + 0:g}%"
 
 

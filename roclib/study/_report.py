@@ -1,5 +1,6 @@
 """Fill the report's templates. Whatever goes into them is escaped."""
 
+import re
 from importlib.resources import files
 from typing import Any
 
@@ -56,6 +57,7 @@ def _fill(template: str, cohort: Cohort, evaluation: Evaluation, **more: object)
         "sentence_case": _wording.sentence_case,
         "shorten": _wording.shorten,
         "thousands": "{:,}".format,
+        "with_flags": _with_flags,
     }
     return environment.get_template(template).render(
         cohort=cohort,
@@ -74,8 +76,16 @@ def _printable(value: Any) -> Any:
     return _wording.printable(value) if type(value) is str else value
 
 
+def _with_flags(message: str) -> Markup:
+    """Set flags as code, which also keeps a line from breaking after their dashes."""
+    escaped = str(Markup.escape(_wording.printable(message)))
+    return Markup(re.sub(r"(?<= )--[a-z][a-z-]*", r"<code>\g<0></code>", escaped))
+
+
 def _fixed(value: float, sign: str = "") -> str:
-    return f"{value:{sign}.3f}".replace("-", "−")
+    # An interval that stops just short of zero must not seem to end on it.
+    decimals = 4 if 0 < abs(value) < 0.0005 else 3
+    return f"{value:{sign}.{decimals}f}".replace("-", "−")
 
 
 def _digits(value: float, sign: str = "") -> str:

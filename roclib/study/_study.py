@@ -2,6 +2,7 @@
 
 import json
 import os
+import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
@@ -21,6 +22,7 @@ from roclib.study._results import results
 from roclib.study._wording import printable
 
 OUTPUTS = "report.html", "results.json", "model.json"
+_TEXT_WIDTH = 85
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,7 +49,7 @@ class StudyResult:
         aucs = {name: found.auc for name, found in self._evaluation.models.items()}
         return pd.DataFrame(
             [(auc.value, auc.low, auc.high) for auc in aucs.values()],
-            index=pd.Index(list(aucs), name="model"),
+            index=list(aucs),
             columns=["auc", "low", "high"],
         )
 
@@ -81,8 +83,8 @@ class StudyResult:
         notices = _summary.all_notices(cohort, evaluation)
         lines = [
             *_summary.auc_table(cohort, evaluation),
-            _summary.comparison(evaluation),
-            _summary.warning_list(notices),
+            *textwrap.wrap(_summary.comparison(evaluation), _TEXT_WIDTH),
+            *textwrap.wrap(_summary.warning_list(notices), _TEXT_WIDTH),
         ]
         return "\n".join(map(printable, lines))
 

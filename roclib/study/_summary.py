@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from roclib.study._cohort import Cohort
-from roclib.study._findings import LEVEL, MODEL_NAMES, Evaluation, Goal
+from roclib.study._findings import LEVEL, MODEL_NAMES, Difference, Evaluation, Goal
 from roclib.study._notice import Notice
 from roclib.study._wording import count, listing, percent, sentence_case, shorten
 
 RESEARCH_ONLY = "For research use only. This is not a basis for decisions about a patient."
 _INTRODUCTIONS = {
-    "roger": "The saved model, a weighted sum of the columns found by ROGER,",
+    "roger": "The saved model, ROGER's weighted sum of the columns,",
     "mlp": "The saved model, the balanced network,",
     "logistic": "The saved model, logistic regression,",
 }
@@ -53,7 +53,8 @@ def sample(cohort: Cohort, evaluation: Evaluation) -> str:
     return (
         f"The study used {count(design.rows, 'row')}{groups}, and "
         f"{count(len(cohort.rules), 'column')} to predict from. An event means "
-        f"{outcome(cohort)}: there were {design.positives:,} ({percent(design.positives / design.rows)})."
+        f"{outcome(cohort)}: there were {design.positives:,} "
+        f"({percent(design.positives / design.rows)})."
     )
 
 
@@ -96,16 +97,13 @@ def comparison(evaluation: Evaluation) -> str:
         return (
             "There is no clear difference from logistic regression, for ROGER or for the network."
         )
-    return " ".join(
-        f"{sentence_case(subject(gap.first))} "
-        + (
-            f"ranks {'better' if gap.auc.low > 0 else 'worse'} than logistic regression, by "
-            f"{_small(abs(gap.auc.value))} in AUC."
-            if gap.clear
-            else "shows no clear difference from logistic regression."
-        )
-        for gap in rivals
-    )
+    return " ".join(f"{sentence_case(subject(gap.first))} {_verdict(gap)}." for gap in rivals)
+
+
+def only_just(gap: Difference) -> bool:
+    """Whether an interval a third wider would reach zero. Refitting can add about that much."""
+    low, high = gap.auc.low, gap.auc.high
+    return gap.clear and min(abs(low), abs(high)) < (high - low) / 6
 
 
 def purpose(goal: Goal) -> str:
@@ -113,7 +111,7 @@ def purpose(goal: Goal) -> str:
     if goal.value is None:
         return "for the greatest sum of sensitivity and specificity"
     if goal.kind == "cost_ratio":
-        return f"for the least cost, with a missed event {goal.value:g} times a false alarm"
+        return f"for the least cost, counting a missed event as {goal.value:g} times a false alarm"
     return f"for a {goal.kind} of {100 * goal.value:g}%"
 
 
@@ -173,5 +171,10 @@ def _columns(notices: Iterable[Notice]) -> list[str]:
     return [f"'{shorten(name)}'" for name in names if name is not None]
 
 
-def _small(gap: float) -> str:
-    return f"{gap:.3f}" if gap >= 0.001 else "less than 0.001"
+def _verdict(gap: Difference) -> str:
+    if not gap.clear:
+        return "shows no clear difference from logistic regression"
+    way, size = "better" if gap.auc.low > 0 else "worse", abs(gap.auc.value)
+    amount = f"{size:.3f}" if size >= 0.001 else "less than 0.001"
+    doubt = ", but that is only just clear and may be luck" if only_just(gap) else ""
+    return f"ranks {way} than logistic regression, by {amount} in AUC{doubt}"

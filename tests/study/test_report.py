@@ -158,7 +158,8 @@ def test_no_output_holds_an_identifier_or_a_path(page, folder):
     ("gap", "sentence"),
     [
         ((0.01, -0.01, 0.03), "no clear difference from logistic regression"),
-        ((0.02, 0.01, 0.03), "ROGER ranks better than logistic regression, by 0.020"),
+        ((0.02, 0.01, 0.03), "ROGER ranks better than logistic regression, by 0.020 in AUC."),
+        ((0.02, 0.001, 0.04), "by 0.020 in AUC, but that is only just clear"),
         ((-0.02, -0.03, -0.01), "ROGER ranks worse than logistic regression, by 0.020"),
     ],
 )
@@ -170,9 +171,12 @@ def test_the_summary_says_how_logistic_regression_compares(result, variant, gap,
 
 
 def test_a_leak_heads_the_summary_and_the_warnings(page, variant):
-    leaky = variant(notices=(Notice(None, "other", "Minor."), Notice("icu", "leak", "Grave.")))
+    leaky = variant(
+        notices=(Notice(None, "other", "Give --x <b>"), Notice("icu", "leak", "Grave."))
+    )
     assert section(leaky, "summary").startswith("Summary Suspected leak: 'icu'")
     assert section(leaky, "warnings").startswith("Warnings leak Grave.")
+    assert "Give --x <b>" in section(leaky, "warnings")
     assert "leak" not in section(page, "summary")
 
 
@@ -227,7 +231,7 @@ def test_a_notebook_gets_the_report_but_none_of_its_style(result, page):
 
 def test_the_text_is_short_and_has_two_decimals(result):
     lines = repr(result).split("\n")
-    assert len(lines) <= 8
+    assert len(lines) <= 10
     assert all(line.isprintable() for line in lines)
     assert f"{result.aucs.auc['roger']:.2f}" in lines[2]
     assert not re.search(r"\.\d{3}", "".join(lines[:5]))
