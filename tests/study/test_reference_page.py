@@ -1,0 +1,32 @@
+"""The look-up page keeps up with the code."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from roclib.study import _limits, _unusable
+from roclib.study._arguments import parse
+
+PAGE = (Path(__file__).parents[2] / "book" / "command-line.md").read_text(encoding="utf-8")
+
+
+def test_it_lists_exactly_the_flags(capsys):
+    with pytest.raises(SystemExit):
+        parse(["study", "--help"])
+    flags = set(re.findall(r"^  (--[\w-]+)", capsys.readouterr().out, re.M))
+    assert set(re.findall(r"^\| `(--[\w-]+)`", PAGE, re.M)) == flags
+
+
+def test_it_states_the_limits():
+    for size in _limits.FILE_BYTES, _limits.UNPACKED_BYTES:
+        assert f"| {size // _limits.MEGABYTE:,} MB |" in PAGE
+    for most in _limits.ROWS, _limits.COLUMNS, _limits.CELLS:
+        assert f"| {most:,} |" in PAGE
+
+
+def test_it_explains_the_kinds_of_warning():
+    source = "".join(path.read_text("utf-8") for path in Path(_limits.__file__).parent.glob("*.py"))
+    kinds = {*re.findall(r'Notice\(\s*[\w.]+,\s*"(\w+)"', source), *_unusable.REASONS}
+    assert {"leak", "date"} <= kinds
+    assert [kind for kind in kinds if f"`{kind}`" not in PAGE] == []
