@@ -35,7 +35,9 @@ def gains(by_table: Mapping[str, Mapping[str, Difference]], baseline: str) -> No
     n_columns = min(3, len(by_table))
     n_rows, n_learners = -(-len(by_table) // n_columns), len(next(iter(by_table.values())))
     size = 8, 0.5 + n_rows * (0.9 + 0.33 * n_learners)
-    figure, axes = plt.subplots(n_rows, n_columns, figsize=size, sharey=True)
+    figure, axes = plt.subplots(
+        n_rows, n_columns, figsize=size, sharey=True, gridspec_kw={"wspace": 0.1}
+    )
     for ax, (name, differences) in zip(axes.flat, by_table.items(), strict=False):
         _intervals(ax, differences)
         ax.set_title(name)
