@@ -1,6 +1,5 @@
 """A column's categories, and which of them each row holds."""
 
-from collections import Counter
 from decimal import Decimal
 
 import numpy as np
@@ -15,15 +14,17 @@ MOST_LEVELS = 50
 FEWEST_ROWS = 5
 
 
-def common_keys(counts: Counter[str]) -> list[str]:
+def common_keys(column: Column) -> list[str]:
     """The labels, commonest first, that have enough rows to be given a weight and be named."""
+    _, counts = column.labels()
     enough = min(FEWEST_ROWS, max(2, counts.total() / 20))
-    return [key for key, count in counts.most_common(MOST_LEVELS) if count >= enough]
+    common = [key for key, count in counts.most_common() if count >= enough]
+    return [key for key in common if key not in column.private_keys][:MOST_LEVELS]
 
 
 def categorical_rule(column: Column) -> tuple[ColumnRule, list[Notice]]:
     names, counts = column.labels()
-    kept = sorted(set(common_keys(counts)) - {OTHER}, key=_numbers_first)
+    kept = sorted(set(common_keys(column)) - {OTHER}, key=_numbers_first)
     levels = [names[key] for key in kept]
     name, notices = quoted(column.name), []
     if rare := counts.total() - sum(counts[key] for key in kept):

@@ -116,7 +116,7 @@ def prepare_cohort(
     set_aside = dict.fromkeys(excluded, "named by --exclude")
     set_aside |= dict(zip(roles, ("the target", "the group"), strict=False))
     candidates = [
-        Column(name, cells[kept], codes.of_predictor(name))
+        Column(name, cells[kept], codes.of_predictor(name), groups)
         for name, cells in read.columns.items()
         if name not in set_aside
     ]

@@ -26,8 +26,14 @@ class Column:
     A value is `blank` if it says that it is missing, and `coded` if it is one of `codes`.
     """
 
-    def __init__(self, name: str, cells: pd.Series, codes: Iterable[str] = ()) -> None:
-        self.name, self.codes, self._rows = name, tuple(codes), cells.index
+    def __init__(
+        self,
+        name: str,
+        cells: pd.Series,
+        codes: Iterable[str] = (),
+        groups: NDArray[np.intp] | None = None,
+    ) -> None:
+        self.name, self.codes, self._rows, self._groups = name, tuple(codes), cells.index, groups
         self.is_declared_categorical = isinstance(cells.dtype, pd.CategoricalDtype)
         self.positions, self.values = _distinct(cells)
         self.counts = np.bincount(self.positions, minlength=len(self.values))
@@ -38,7 +44,7 @@ class Column:
             self.is_bound[position], self.units[position] = figure.is_bound, figure.unit
         self.is_number = ~(np.isnan(self.point) & np.isnan(self.comma))
 
-        dashes = set() if self.among({"+", "++", "+++"}).any() else _DASHES
+        dashes = set() if self.among({"+", "++", "+++", "1+"}).any() else _DASHES
         self.blank = self.among(_NO_VALUE | ERRORS | dashes)
         self.coded = self.among(set(self.codes)) & ~self.blank
         is_smaller = np.isnan(self.point) | (np.abs(self.comma) < np.abs(self.point))
@@ -58,6 +64,16 @@ class Column:
     @cached_property
     def keys(self) -> list[str]:
         return [label_key(value) for value in self.values]
+
+    @cached_property
+    def private_keys(self) -> set[str]:
+        """The labels that only one group has. However many its rows, they would identify it."""
+        if self._groups is None:
+            return set()
+        rows = self.filled[self.positions]
+        keys = np.array(self.keys, dtype=object)[self.positions[rows]]
+        holders = pd.Series(self._groups[rows]).groupby(keys, sort=False).nunique()
+        return set(holders.index[holders == 1])
 
     def among(self, words: set[str]) -> Mask:
         """Which values, other than plain numbers, have one of these keys."""

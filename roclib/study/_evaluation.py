@@ -34,6 +34,7 @@ from roclib.study._learning import Learnt, Sample, learn
 from roclib.study._model import RiskModel
 from roclib.study._model_file import SavedModel
 from roclib.study._options import check_options
+from roclib.study._spelling import one_or_many
 
 _COMPARISONS = ("roger", "logistic"), ("mlp", "logistic"), ("roger", "mlp")
 _IMPACTS_BY_DEFAULT = 3
@@ -132,11 +133,8 @@ def as_sample(cohort: Cohort) -> Sample:
 
 
 def _impact_columns(cohort: Cohort, impact: str | Iterable[object] | None) -> list[int]:
-    if impact is None:
-        return []
-    asked = [impact] if isinstance(impact, str) or not isinstance(impact, Iterable) else impact
     names = [rule.name for rule in cohort.rules]
-    return list(dict.fromkeys(names.index(cohort.resolve(name)) for name in asked))
+    return list(dict.fromkeys(names.index(cohort.resolve(name)) for name in one_or_many(impact)))
 
 
 @contextmanager

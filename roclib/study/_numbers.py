@@ -26,8 +26,8 @@ _PLAIN = re.compile(r"(?P<doubtful>-?[1-9]\d{0,2}[.,]\d{3})|-?\d+(?:[.,]\d+)?", 
 _WRITTEN = re.compile(
     r"(?P<bound>[<>]=?|[≤≥])? ?(?P<sign>[+-])? ?(?P<currency>[$€£¥])? ?(?P<late_sign>-)?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?P<exponent>e[+-]?[0-9]+)?"
-    # A single letter joined to a number makes a code, such as stage 3a.
-    r"(?P<unit> ?[%$€£¥]| (?:[^\W\d]|°)\S{0,11}|(?:[^\W\d_]|°){2}[a-z/²]{0,8})?"
+    # Most single letters joined to a number make a code, such as stage 3a.
+    r"(?P<or_more>\+)?(?P<unit> ?[%$€£¥gmy]| (?:[^\W\d]|°)\S{0,11}|(?:[^\W\d_]|°){2}[a-z/²]{0,8})?"
 )
 _ACCOUNTANTS = re.compile(r"\((.+)\)|(.*[.,]\d+)-")
 # Thousands are parted in threes, or in India in twos before the last three.
@@ -101,4 +101,4 @@ def _read_text(text: str) -> Figure:
         number = float(f"{sign}0{whole}.{digits[2] or ''}{parts['exponent'] or ''}")
         return float(Decimal(repr(number)) / 100) if unit == "%" else number
 
-    return Figure(value("."), value(","), parts["bound"] is not None, unit)
+    return Figure(value("."), value(","), bool(parts["bound"] or parts["or_more"]), unit)

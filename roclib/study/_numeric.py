@@ -122,7 +122,8 @@ def read_numbers(
 
 
 def _numbers(column: Column, unit: str) -> Mask:
-    return column.filled & column.is_number & ((column.units == "") | (column.units == unit))
+    singular = unit.removesuffix("s") if len(unit) > 2 else unit  # 1 day, but not 1 m for 1 ms
+    return column.filled & column.is_number & np.isin(column.units, ["", unit, singular])
 
 
 def _words(column: Column, unit: str) -> Mask:

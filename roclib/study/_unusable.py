@@ -31,21 +31,35 @@ _ADVICE = {
 }
 
 _PERSON = "patient|subject|participant|person|customer"
-_RECORD = f"{_PERSON}|pat|pt|subj|record|case|study|sample|row|nhs|hospital|chart|serial"
-_ID_NAME = re.compile(
-    r"(^|.* )(id|identifier|mrn|ssn|uuid|guid|pid|eid|usubjid|seqn|surname|email|phone)( \d+)?"
-    rf"|id .*|unnamed \d+|index|((first|last|full) ?)?name"
-    rf"|({_RECORD}) ?(id|no|nr|num|number|code|key)"
+_RECORD = (
+    f"{_PERSON}|pat|pt|subj|record|case|study|sample|row|nhs|hospital|chart|serial|mrn|account"
+    "|encounter|phone"
 )
-_PERSON_NAME = re.compile(rf"id|mrn|surname|({_PERSON})( ?(id|name))?")
+_ID_NAME = re.compile(
+    r"(.* )?(id|identifier|mrn|ssn|uuid|guid|pid|eid|usubjid|seqn|surname|email|phone)( \d+)?"
+    r"|id .*|unnamed \d+|index|name|(.* )?(zip|(zip|post|postal) ?code)"
+    rf"|(.* )?({_RECORD}) ?(id|no|nr|nbr|num|number|code|key)"
+)
+_PERSON_NAME = re.compile(
+    rf"id|mrn|e ?mail( address)?|({_PERSON})( ?id)?"
+    rf"|(.* )?({_PERSON}|pat|pt|first|last|full|given|family|fore|sur) ?name"
+)
+# "Cost to date" is a quantity, but "cost centre id" and "payment due date" are not.
+_QUANTITY_NAME = re.compile(
+    r"(?!.*(?<! to) (id|date|code|no|number)$)(.* )?(age|amount|charge|cost|count|day|dose|hour"
+    r"|income|load|minute|month|paid|price|rank|salary|score|total|week|year)s?( .*)?"
+)
 _TEXT_NAME = re.compile(r"(.* )?(notes?|comments?|remarks?|free ?text)")
-_DATE_NAME = re.compile(r"(.* )?(date|dob|timestamp)( .*)?")
+_DATE_NAME = re.compile(r"(.* )?(date|datetime|dt|dob|timestamp)( .*)?")
 _RATIO = re.compile(r"\d{1,3} ?/ ?\d{1,3}")
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(
     r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.]) ?\d\d?\3 ?(\d\d){1,2})([t ].*)?"
-    r"|(19|20)\d\d[-/](0\d|1[0-2])|\d\d?/(19|20)\d\d|\d\d?:[0-5]\d(:\d\d\S*)?( ?[ap]m)?"
-    rf"|([a-z]+,? )?(\d\d?(st|nd|rd|th|\.)?[- /]?)?{_MONTH}[- /]?\d.*|\d\d?[- ]{_MONTH}"
+    r"|(19|20)\d\d[-/](0\d|1[0-2])|\d\d?/(19|20)\d\d"
+    r"|(?!1:\d\d$)\d\d?:[0-5]\d(:\d\d\S*)?( ?[ap]m)?"  # 1:40 is a titre.
+    rf"|([a-z]+,? )?\d\d?(st|nd|rd|th|\.)?[- /]?{_MONTH}[a-z]*\.?[- /]?\d.*|\d\d?[- ]{_MONTH}"
+    # With no day before it, a word such as "Decadron" needs a year to be a month.
+    rf"|([a-z]+,? )?{_MONTH}(\.?[- /]?\d|[a-z]*\.?[- /](\d\d?[a-z]*,? )?(19|20)\d\d\b).*"
 )
 _TIMES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, pd.Period)
 
@@ -56,23 +70,23 @@ def unusable_numbers(name: str, values: NDArray[np.float64]) -> str | None:
     distinct = np.unique(known)
     if len(distinct) < 2:
         return "constant" if len(distinct) else "empty"
-    if _DATE_NAME.fullmatch(_words(name)) and distinct[0] > 10_000:  # Days or seconds since.
+    if _QUANTITY_NAME.fullmatch(_words(name)) and not _are_packed_dates(distinct):
+        return None
+    if _DATE_NAME.fullmatch(_words(name)) and np.median(known) > 10_000:  # Days or seconds since.
         return "date"
     if (distinct % 1).any():
         return None
     if _named_identifier(name, len(distinct), len(known)):
         return "identifier"
-    if distinct[0] > 19e6 and distinct[-1] < 21e6 and _are_packed_dates(distinct):
+    if _are_packed_dates(distinct):
         return "date"
-    is_long = distinct[0] >= 1e7 and len({len(f"{end:.0f}") for end in distinct[[0, -1]]}) == 1
-    is_identifier = _are_serial(known, distinct) or (is_long and 2 * len(distinct) > len(known))
-    return "identifier" if is_identifier else None
+    return "identifier" if _are_serial(known, distinct) or _are_long(known, distinct) else None
 
 
 def unusable_labels(column: Column) -> str | None:
     """A key of `REASONS`, or None for a column of categories."""
     _, counts = column.labels()
-    total, common = counts.total(), common_keys(counts)
+    total, common = counts.total(), common_keys(column)
     if len(counts) < 2:
         return "constant" if counts else "empty"
     is_date = np.array([_is_date(value) for value in column.values])
@@ -92,7 +106,8 @@ def unusable_labels(column: Column) -> str | None:
         return "not_a_number"
     if words >= 3:
         return "free_text"
-    return "identifier" if are_codes or 3 * len(counts) > total else "many_levels"
+    is_personal = 3 * len(counts) > total or 2 * len(column.private_keys) > len(counts)
+    return "identifier" if are_codes or is_personal else "many_levels"
 
 
 def left_out_notice(column: Column, kind: str, *, has_group: bool) -> Notice:
@@ -145,12 +160,23 @@ def _are_serial(values: NDArray[np.float64], distinct: NDArray[np.float64]) -> b
     # Measurements spread thinly over a range leave gaps in it, and serial numbers do not.
     if 4 * gaps + 7 < span * math.exp(-len(values) / span):
         return True
-    # With several visits each, patients fill the range anyway, but are met in order.
-    is_dense = 50 * gaps <= span and len(distinct) >= max(100, len(values) / 20)
+    # With several visits each, patients fill the range anyway, but are met in order. So are
+    # sorted ages, which are fewer.
+    is_dense = 50 * gaps <= span and len(distinct) >= max(120, len(values) / 20)
     return is_dense and np.array_equal(pd.unique(values), distinct)
 
 
+def _are_long(values: NDArray[np.float64], distinct: NDArray[np.float64]) -> bool:
+    """Record numbers have one length, and unlike cells per litre they are not rounded."""
+    lengths = {len(f"{end:.0f}") for end in distinct[[0, -1]]}
+    is_rounded = 2 * np.count_nonzero(distinct % 10) < len(distinct)
+    is_varied = 2 * len(distinct) > len(values)
+    return distinct[0] >= 1e7 and len(lengths) == 1 and is_varied and not is_rounded
+
+
 def _are_packed_dates(values: NDArray[np.float64]) -> bool:
-    """Such as 20240131."""
+    """Such as 20240131. The values are sorted."""
+    if values[0] < 19e6 or values[-1] > 21e6:
+        return False
     dates = pd.to_datetime(values.astype(np.int64).astype(str), format="%Y%m%d", errors="coerce")
     return bool(dates.notna().all())

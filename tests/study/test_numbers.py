@@ -69,6 +69,9 @@ def read(cells, beside=(), decimal=None, expects_point=False):
         ([1.234, 2], {"decimal": ","}, [1.234, 2], []),
         (["1.5", "2,5"], {}, [1.5, 2.5], ["decimal"]),
         (["70 kg", "81kg", "65"], {}, [70, 81, 65], ["unit"]),
+        (["3500g", "2900g"], {}, [3500, 2900], ["unit"]),
+        (["2 days", "1 day", "9 days"], {}, [2, 1, 9], ["unit"]),
+        (["90+", *"56789"], {}, [90, 5, 6, 7, 8, 9], ["bound"]),
         (["12%", "50 %"], {}, [0.12, 0.5], ["unit"]),
     ],
 )
@@ -96,6 +99,7 @@ def test_a_doubtful_number_is_never_guessed(cells, context, cause):
     [
         ["1", "2", "3a", "3b"],
         ["0", "1", ">1"],
+        ["0", "1+", "2+", "3+"],
         ["<40", "40-60", ">60"],
         ["1st", "2nd", "3rd"],
         [True, False],
@@ -103,3 +107,7 @@ def test_a_doubtful_number_is_never_guessed(cells, context, cause):
 )
 def test_grades_and_bands_are_not_numbers(cells):
     assert numeric_rule(Column("x", pd.Series(cells * 10))) is None
+
+
+def test_a_dash_beside_a_dipsticks_grades_is_a_result():
+    assert Column("x", pd.Series(["-", "1+", "2+"])).filled.all()

@@ -14,6 +14,12 @@ LEFT_OUT = {
     "who": ("identifier", WORDS),
     "surname": ("identifier", WORDS[:24] * 5),
     "Subject ID": ("identifier", [f"S{i % 12:04}" for i in range(120)]),
+    "Pt Name": ("identifier", WORDS[:20] * 6),
+    "E-mail": ("identifier", [f"{word}@example.org" for word in WORDS[:20]] * 6),
+    "Medical Record Number": ("identifier", 100_000 + 37 * np.arange(120) ** 2),
+    "encounter_nbr": ("identifier", 100_000 + 37 * np.arange(120) ** 2),
+    "zip": ("identifier", 10_001 + 37 * np.arange(120)),
+    "cost centre id": ("identifier", 37 * np.arange(120)),
     "pressure": ("not_a_number", [f"{100 + i}/80" for i in range(120)]),
     "weight": ("not_a_number", [f"{50 + i} {'kg' if i % 2 else 'lb'}" for i in range(120)]),
     "iso": ("date", DAYS.strftime("%Y-%m-%d")),
@@ -21,6 +27,11 @@ LEFT_OUT = {
     "few days": ("date", ["5 Jan 2024", "Feb 9, 2024"] * 60),
     "packed": ("date", DAYS.strftime("%Y%m%d")),
     "visit_date": ("date", 45_000 + 3 * np.arange(120)),
+    "admit_dt": ("date", 45_000 + 3 * np.arange(120)),
+    "DOB": ("date", 9_000 + 200 * np.arange(120)),
+    "day": ("date", DAYS.strftime("%Y%m%d")),
+    "spelt": ("date", ["January 5, 2024", "March 2024", "Feb-24", "5. Januar 24"] * 30),
+    "clock": ("date", ["1:40", "13:05", "9:30 am"] * 40),
     "story": ("free_text", [f"seen by {word} today" for word in WORDS]),
     "notes": ("free_text", [f"ask {word}" for word in WORDS[:4]] * 30),
     "town": ("many_levels", WORDS[:40] * 3),
@@ -36,6 +47,13 @@ KEPT = {
     "platelets": RNG.integers(150_000, 450_000, 120),
     "sorted age": np.sort(RNG.integers(30, 80, 120)),
     "year": RNG.integers(2010, 2024, 120),
+    "cost to date": 11_000 + 601 * np.arange(120),
+    "days to ID": np.arange(120) % 50,
+    "viral load": 10**7 + 600_007 * np.arange(120),
+    "plt per litre": (150 + 2 * np.arange(120)) * 10**9,
+    "rank": np.arange(120),
+    "titre": ["1:10", "1:20", "1:40", "1:80"] * 30,
+    "drug": ["Decadron 4", "Augmentin 625", "Januvia 100"] * 40,
     "band": ["10-19", "20-29"] * 60,
     "work": ["skilled employee or official", "out of work"] * 60,
 }
@@ -57,6 +75,22 @@ def test_predictors_that_resemble_those_are_kept(prepare, clinic):
 def test_patients_numbered_in_order_are_recognised_under_any_name(prepare, clinic, kinds):
     table = pd.concat([clinic] * 5).assign(pnr=np.arange(600) // 5)
     assert kinds(prepare(table), "pnr") == {"identifier"}
+
+
+def test_ages_in_order_are_not_patients_in_order(prepare, clinic):
+    assert "Alter" in prepare(pd.concat([clinic] * 5).assign(Alter=np.arange(600) * 105 // 600)).X
+
+
+def test_a_label_that_only_one_group_has_is_never_named(prepare, clinic, kinds):
+    table = clinic.assign(
+        patient=np.arange(120) % 20,
+        who=WORDS[:20] * 6,
+        job=["astronaut", *["clerk"] * 10, *["nurse"] * 9] * 6,
+    )
+    cohort = prepare(table, group="patient")
+    assert kinds(cohort, "who") == {"identifier"}
+    assert list(cohort.X["job"].cat.categories) == ["clerk", "nurse", "(other)"]
+    assert "who" not in prepare(table, group="patient", categorical="who").X
 
 
 def test_a_repeated_identifier_suggests_the_group_until_one_is_given(prepare, clinic):
