@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from roclib.plots._theme import GUIDE, INK, LOGISTIC, PALETTE, ROGER, SVM, roc_axes
@@ -41,7 +40,9 @@ def doses(panels: Mapping[str, Mapping[float, Gains]], measure: str = "True AUC"
         ax.set_xticks(steps, [f"{dose:g}" for dose in by_dose])
         ax.set_xlabel(name)
     axes[0, 0].set_ylabel(f"{measure},\nless logistic regression's")
-    _legend_below(figure)
+    handles, labels = axes[0, 0].get_legend_handles_labels()
+    n_columns = len(labels) if len(labels) <= 4 else 3
+    figure.legend(handles, labels, loc="outside lower center", ncols=n_columns)
 
 
 def _trace(ax: Axes, x: NDArray, gaps: list[Difference], learner: str) -> None:
@@ -51,15 +52,6 @@ def _trace(ax: Axes, x: NDArray, gaps: list[Difference], learner: str) -> None:
     for at, gap in zip(x, gaps, strict=True):
         ax.plot([at, at], [gap.low, gap.high], color=colour)
         ax.plot(at, gap.mean, marker, color=colour, markerfacecolor=colour if gap.sign else "w")
-
-
-def _legend_below(figure: Figure) -> None:
-    entries = {}
-    for ax in figure.axes:
-        handles, labels = ax.get_legend_handles_labels()
-        entries.update(zip(labels, handles, strict=True))
-    n_columns = len(entries) if len(entries) <= 4 else 3
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=n_columns)
 
 
 def crossing(fpr: NDArray, tprs: Mapping[str, NDArray], reach: float) -> None:
