@@ -19,6 +19,17 @@ parts:
       - file: book/atherosclerosis
       - file: book/verdicts-roger
       - file: book/verdicts-network
+  - caption: Beyond the papers
+    numbered: 1
+    chapters:
+      - file: book/margin
+      - file: book/where-roc-wins
+      - file: book/beyond-linear
+      - file: book/reweighting
+  - caption: Practice
+    numbered: 1
+    chapters:
+      - file: book/own-data
   - caption: Reference
     chapters:
       - file: book/teaching
@@ -26,6 +37,7 @@ parts:
       - file: book/notation
       - file: book/speed
       - file: book/data
+      - file: book/command-line
       - file: book/api
       - file: book/references
       - file: book/LICENSE
