@@ -5,20 +5,26 @@ from collections.abc import Mapping
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 
-from roclib.plots._theme import GUIDE, INK, ROGER
+from roclib.plots._theme import GUIDE, ROGER
 from roclib.replication.verdicts import Difference
 
 
-def intervals(ax: Axes, differences: Mapping[str, Difference], colour: str = ROGER) -> None:
-    """From the top down. The point is filled where the interval leaves out 0."""
-    ax.axvline(0, color=INK, linewidth=1)
-    for row, gap in enumerate(differences.values()):
-        ax.plot([gap.low, gap.high], [row, row], color=colour, linewidth=1.8)
-        ax.plot(gap.mean, row, "o", color=colour, markerfacecolor=colour if gap.sign else "white")
+def intervals(
+    ax: Axes, differences: Mapping[str, Difference], styles: Mapping[str, tuple[str, str]]
+) -> None:
+    """From the top down, in ROGER's colour unless `styles` gives a row's colour and marker.
+
+    The marker is filled where the interval leaves out 0.
+    """
+    ax.axvline(0, color=GUIDE, linewidth=1.2)
+    for row, (name, gap) in enumerate(differences.items()):
+        colour, marker = styles.get(name, (ROGER, "o"))
+        ax.plot([gap.low, gap.high], [row, row], color=colour)
+        ax.plot(gap.mean, row, marker, color=colour, markerfacecolor=colour if gap.sign else "w")
     ax.set_yticks(range(len(differences)), list(differences))
     ax.set_ylim(len(differences) - 0.5, -0.5)
-    ax.tick_params(axis="y", length=0)
-    ax.grid(axis="y", color=GUIDE, alpha=0.2)
+    ax.locator_params(axis="x", nbins=3)
+    ax.xaxis.set_major_formatter(lambda x, _: f"{round(x, 6):g}".replace("-", "−"))
 
 
 def interval_panels(panels: Mapping[str, Mapping[str, Difference]], xlabel: str) -> None:
@@ -27,6 +33,7 @@ def interval_panels(panels: Mapping[str, Mapping[str, Difference]], xlabel: str)
     size = min(8, 3 + 2.5 * len(panels)), 1.4 + 0.34 * n_rows
     figure, _ = plt.subplots(1, len(panels), figsize=size, sharex=True, sharey=True)
     for ax, (title, differences) in zip(figure.axes, panels.items(), strict=True):
-        intervals(ax, differences)
+        intervals(ax, differences, {})
+        ax.grid(axis="y", color=GUIDE, alpha=0.2)
         ax.set_title(title, fontsize="medium")
     figure.supxlabel(xlabel, fontsize="medium")

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import matplotlib.pyplot as plt
 import pandas as pd
-from matplotlib.axes import Axes
 
+from roclib.plots._differences import intervals
 from roclib.plots._theme import GUIDE, INK, LOGISTIC, PALETTE, ROGER, SVM
 from roclib.replication.verdicts import Difference
 
-_RIVALS = {"logistic": LOGISTIC, "RBF SVM": SVM, "boosting": PALETTE[3]}
+_RIVALS = {"logistic": (LOGISTIC, "s"), "RBF SVM": (SVM, "s"), "boosting": (PALETTE[3], "s")}
 
 
 def shapes(
@@ -39,23 +39,11 @@ def gains(by_table: Mapping[str, Mapping[str, Difference]], baseline: str) -> No
         n_rows, n_columns, figsize=size, sharey=True, gridspec_kw={"wspace": 0.1}
     )
     for ax, (name, differences) in zip(axes.flat, by_table.items(), strict=False):
-        _intervals(ax, differences)
+        intervals(ax, differences, _RIVALS)
         ax.set_title(name)
     for ax in axes.flat[len(by_table) :]:
         ax.remove()
     figure.supxlabel(f"Test AUC, less that of {baseline}", fontsize="medium")
-
-
-def _intervals(ax: Axes, differences: Mapping[str, Difference]) -> None:
-    ax.axvline(0, color=GUIDE, linewidth=1.2)
-    for row, (learner, gap) in enumerate(differences.items()):
-        colour, marker = _RIVALS.get(learner, ROGER), "s" if learner in _RIVALS else "o"
-        ax.plot([gap.low, gap.high], [row, row], color=colour)
-        ax.plot(gap.mean, row, marker, color=colour, markerfacecolor=colour if gap.sign else "w")
-    ax.set_yticks(range(len(differences)), list(differences))
-    ax.set_ylim(len(differences) - 0.5, -0.5)
-    ax.locator_params(axis="x", nbins=3)
-    ax.xaxis.set_major_formatter(lambda x, _: f"{round(x, 6):g}".replace("-", "−"))
 
 
 def trade_offs(draws: Sequence[pd.DataFrame], pairs: Mapping[str, tuple[str, str]]) -> None:

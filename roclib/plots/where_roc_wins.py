@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
+from roclib.plots._differences import intervals
 from roclib.plots._theme import GUIDE, INK, LOGISTIC, PALETTE, ROGER, SVM, roc_axes
 from roclib.replication.verdicts import Difference
 
@@ -79,22 +80,10 @@ def tables(rows: Mapping[str, Mapping[str, Gains]], measure: str = "Test AUC") -
     )
     for panels, (state, by_table) in zip(axes, rows.items(), strict=True):
         for ax, gains in zip(panels, by_table.values(), strict=True):
-            _intervals(ax, gains)
+            intervals(ax, gains, _STYLES)
+            ax.tick_params(axis="x", labelsize="small")
         panels[0].set_ylabel(state, fontweight="bold")
     for ax, table in zip(axes[0], first, strict=True):
         ax.set_title(table)
     figure.align_ylabels()
     figure.supxlabel(f"{measure}, less logistic regression's", fontsize="medium")
-
-
-def _intervals(ax: Axes, gains: Gains) -> None:
-    ax.axvline(0, color=GUIDE, linewidth=1.2)
-    for row, (learner, gap) in enumerate(gains.items()):
-        colour, marker = _STYLES[learner]
-        ax.plot([gap.low, gap.high], [row, row], color=colour)
-        ax.plot(gap.mean, row, marker, color=colour, markerfacecolor=colour if gap.sign else "w")
-    ax.set_yticks(range(len(gains)), list(gains))
-    ax.set_ylim(len(gains) - 0.5, -0.5)
-    ax.locator_params(axis="x", nbins=3)
-    ax.tick_params(axis="x", labelsize="small")
-    ax.xaxis.set_major_formatter(lambda x, _: f"{round(x, 6):g}".replace("-", "−"))
