@@ -23,8 +23,8 @@ class RogerClassifier(BinaryClassifier):
     """A linear classifier that maximises the training AUC (Sebag, Azé and Lucas, 2003).
 
     The defaults are the paper's Table 2. For use rather than replication, choose
-    ``init="means", margin="auto"``, which overfits less. The search does no scaling of its own,
-    so standardise the attributes first.
+    ``init="means", margin="auto"``, which usually overfits less. The search does no scaling of
+    its own, so standardise the attributes first.
 
     Parameters
     ----------
@@ -43,9 +43,10 @@ class RogerClassifier(BinaryClassifier):
         With weights of length 1, a pair whose scores differ by s earns (1 + s/m) / 2, held
         between 0 and 1. So 0 gives the AUC, and a wide margin the direction of the class means.
         The unit is the root mean variance of the training columns, which is 1 once they are
-        standardised; less than 1e-5 counts as 0. "auto" takes the best of 0, 0.3, 1, 3 and 10 in a
-        four-fold cross-validation with short runs, or 0 if a class has only one row. A margin
-        other than 0 cannot be combined with `fpr_range` or with optimistic ties.
+        standardised, and which outliers inflate; less than 1e-5 counts as 0. "auto" takes the best
+        of 0, 0.3, 1, 3 and 10 in a four-fold cross-validation with short runs, or 0 if a class has
+        only one row. That costs up to about eight plain fits, and with some 50 rows can choose
+        badly. A margin other than 0 cannot be combined with `fpr_range` or optimistic ties.
     fpr_range : (float, float), optional
         Maximise only the area between these false positive rates, as in
         :meth:`RocCurve.partial_auc`. It rests on the few negatives in the range, so it needs
