@@ -18,7 +18,7 @@ from pathlib import Path
 
 from llvmlite.binding import get_host_cpu_name
 
-from benchmarks import one_thread, whole_machine
+from benchmarks import one_thread, study, whole_machine
 from benchmarks.measure import Report
 from roclib._datafiles import folder
 
@@ -39,7 +39,9 @@ def _machine() -> dict[str, object]:
 
 
 def main(wanted: list[str]) -> None:
-    sections = {job.__name__: job for job in (*whole_machine.SECTIONS, *one_thread.SECTIONS)}
+    # The study is first: a child's peak memory starts from its parent's, which later grows.
+    jobs = *study.SECTIONS, *whole_machine.SECTIONS, *one_thread.SECTIONS
+    sections = {job.__name__: job for job in jobs}
     if unknown := set(wanted) - set(sections):
         sys.exit(f"No section {', '.join(sorted(unknown))}; there are {', '.join(sections)}.")
     report = Report()

@@ -2,6 +2,7 @@
 
 import tracemalloc
 from functools import partial
+from typing import Any
 
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
@@ -34,6 +35,26 @@ def small_roger(report: Report) -> None:
     work = "ROGER, Irvine tables"
     report.add(work, "speed-up over NumPy", speed_up(rows, "numpy"), ("at least", 6))
     report.add(work, "speed-up over pycma with roc_auc_score", speed_up(rows, "pycma"))
+
+
+def roger_options(report: Report) -> None:
+    options: dict[str, dict[str, Any]] = {
+        "margin=1": {"margin": 1},
+        'margin="auto"': {"margin": "auto", "init": "means"},
+        "fpr_range=(0, 0.1)": {"fpr_range": (0, 0.1)},
+    }
+    tables = [table for _, table in problems.irvine_tables()]
+    tables += [problems.gaussians(n_rows, 30) for n_rows in (1000, 10_000)]
+    races = []
+    for X, y in tables:
+        fits: Contenders = {"plain": partial(fit_roger, X, y)}
+        for name, settings in options.items():
+            fits[name] = partial(RogerClassifier(random_state=0, **settings).fit, X, y)
+        races.append(race(fits, 3))
+    for name in options:
+        worst = max(times[name] / times["plain"] for times in races)
+        target = ("at most", 8) if "auto" in name else None
+        report.add(f"ROGER, {name}", "plain fits, on the worst of ten tables", worst, target)
 
 
 def large_roger(report: Report) -> None:
@@ -131,4 +152,4 @@ def area(report: Report) -> None:
         report.add("auc, 1,000,000 scores", f"speed-up over {peer}", ratio, ("at least", target))
 
 
-SECTIONS = small_roger, large_roger, roger_scaling, shuttle, networks, area
+SECTIONS = small_roger, roger_options, large_roger, roger_scaling, shuttle, networks, area

@@ -1,9 +1,8 @@
-"""Time the whole study, from a CSV to its three files: `python -m benchmarks.study [ROWS COLUMNS]`.
+"""Time the whole study, from a CSV to its three files.
 
 Each size runs the command in a process of its own, so start-up and imports count. Unix only.
 """
 
-import argparse
 import os
 import subprocess
 import sys
@@ -14,12 +13,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-# The most seconds that each size may take on 2 cores, and the most memory that any may.
-SECONDS = {(1000, 20): 30, (100_000, 30): 600}
-MEGABYTES = 2000
+from benchmarks.measure import Report
+
+_MOST_SECONDS = {(1000, 20): 30, (100_000, 30): 600}
+_MOST_MEGABYTES = 2000
 
 
-def made_up_table(rows: int, columns: int) -> pd.DataFrame:
+def _made_up_table(rows: int, columns: int) -> pd.DataFrame:
     """Repeated patients, gaps, and a fifth of the columns in five categories; then an outcome."""
     rng = np.random.default_rng(0)
     patients = rng.integers(rows, size=rows)
@@ -34,11 +34,11 @@ def made_up_table(rows: int, columns: int) -> pd.DataFrame:
     return table.assign(patient=patients, outcome=outcome)
 
 
-def run(rows: int, columns: int) -> tuple[float, float, float]:
-    """The command's wall seconds, CPU seconds and peak megabytes."""
+def _run(rows: int, columns: int) -> tuple[float, float]:
+    """The command's seconds and peak megabytes."""
     with TemporaryDirectory() as folder:
         table = Path(folder, "table.csv")
-        made_up_table(rows, columns).to_csv(table, index=False)
+        _made_up_table(rows, columns).to_csv(table, index=False)
         command = [sys.executable, "-m", "roclib", "study", str(table), "--out", f"{folder}/out"]
         command += ["--target", "outcome", "--positive", "yes", "--group", "patient"]
         command += ["--sensitivity", "0.9", "--jobs", "2"]
@@ -50,25 +50,16 @@ def run(rows: int, columns: int) -> tuple[float, float, float]:
     if child.returncode:
         raise SystemExit(f"The study of {rows:,} × {columns} ended with {child.returncode}.")
     unit = 1 if sys.platform == "darwin" else 1024
-    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e6
+    return seconds, usage.ru_maxrss * unit / 1e6
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.study", description=__doc__)
-    parser.add_argument("size", nargs="*", type=int, help="rows and columns, to run just that")
-    size = parser.parse_args().size
-    if len(size) not in (0, 2):
-        parser.error("give both the rows and the columns, or neither")
-    run(200, 5)  # Compiles the kernels, if this installation has not yet.
-    print(f"{'Table':>14} {'Wall s':>8} {'CPU s':>8} {'Peak MB':>8}", flush=True)
-    for rows, columns in [tuple(size)] if size else SECONDS:
-        wall, cpu, peak = run(rows, columns)
-        line = f"{f'{rows:,} × {columns}':>14} {wall:8.1f} {cpu:8.1f} {peak:8.0f}"
-        if limit := SECONDS.get((rows, columns)):
-            met = wall <= limit and peak <= MEGABYTES
-            line += f"  (at most {limit} s and {MEGABYTES} MB: {'met' if met else 'MISSED'})"
-        print(line, flush=True)
+def whole_study(report: Report) -> None:
+    _run(200, 5)  # Compiles the kernels, if this installation has not yet.
+    for (rows, columns), limit in _MOST_SECONDS.items():
+        seconds, megabytes = _run(rows, columns)
+        work = f"roclib study, {rows:,} × {columns}"
+        report.add(work, "seconds on two cores", seconds, ("at most", limit))
+        report.add(work, "peak memory, MB", megabytes, ("at most", _MOST_MEGABYTES))
 
 
-if __name__ == "__main__":
-    main()
+SECTIONS = (whole_study,)
