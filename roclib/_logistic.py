@@ -3,11 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
-from sklearn.linear_model import LogisticRegressionCV
+from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
 
 from roclib.roc import auc
 
 COSTS = tuple(10.0**power for power in range(-3, 3))
+# Newton's method ends so near the optimum that the CPU's rounding leaves no mark.
+_SOLVER, _TOLERANCE = "newton-cholesky", 1e-8
+# From scikit-learn 1.10, the penalty is given as alpha = 1 / C.
+_HAS_ALPHA = "alpha" in LogisticRegression().get_params()
 
 
 def held_out_auc(model: BaseEstimator, X: NDArray, y: NDArray) -> float:
@@ -17,11 +21,20 @@ def held_out_auc(model: BaseEstimator, X: NDArray, y: NDArray) -> float:
 
 def tuned_logistic(cv: object = 4) -> LogisticRegressionCV:
     """Logistic regression whose C has the best AUC in a cross-validation of the training rows."""
-    # Newton's method ends so near the optimum that the CPU's rounding leaves no mark.
+    grid = {"alphas": [1 / cost for cost in COSTS]} if _HAS_ALPHA else {"Cs": COSTS}
     model = LogisticRegressionCV(
-        Cs=COSTS, cv=cv, scoring=held_out_auc, solver="newton-cholesky", tol=1e-8
+        **grid, cv=cv, scoring=held_out_auc, solver=_SOLVER, tol=_TOLERANCE
     )
     # scikit-learn 1.8 and 1.9 warn unless these coming defaults are spelt out.
     if model.get_params().get("use_legacy_attributes") == "warn":
         model.set_params(use_legacy_attributes=False, l1_ratios=(0.0,))
     return model
+
+
+def chosen_cost(fitted: LogisticRegressionCV) -> float:
+    return float(np.ravel(1 / fitted.alpha_ if _HAS_ALPHA else fitted.C_)[0])
+
+
+def fixed_logistic(cost: float, tol: float = _TOLERANCE) -> LogisticRegression:
+    penalty = {"alpha": 1 / cost} if _HAS_ALPHA else {"C": cost}
+    return LogisticRegression(**penalty, solver=_SOLVER, tol=tol)

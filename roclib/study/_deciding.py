@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit
-from sklearn.linear_model import LogisticRegression
 
+from roclib._logistic import fixed_logistic
 from roclib.roc import guaranteed_threshold, roc_curve
 from roclib.study._findings import LEVEL, Goal
 from roclib.study._folds import Rows, places_in_groups
@@ -37,7 +37,7 @@ def fit_calibrator(y: NDArray[np.bool_], scores: NDArray) -> Calibrator:
     targets = np.where(y, (y.sum() + 1) / (y.sum() + 2), 1 / ((~y).sum() + 2))
     scores = np.clip(scores, -_FURTHEST, _FURTHEST)
     if np.ptp(scores) > 1e-9:
-        fit = LogisticRegression(C=1e8, solver="newton-cholesky", tol=1e-10).fit(
+        fit = fixed_logistic(1e8, tol=1e-10).fit(
             np.tile(scores, 2)[:, np.newaxis],
             np.repeat([True, False], len(y)),
             sample_weight=np.concatenate([targets, 1 - targets]),

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
 
-from roclib._logistic import tuned_logistic
+from roclib._logistic import chosen_cost, fixed_logistic, tuned_logistic
 from roclib._parallel import run_jobs
 from roclib.mlp import SplitErrorMLP
 from roclib.roger import RogerClassifier
@@ -81,7 +81,7 @@ def _choose(name: str, sample: Sample, training: Training) -> dict[str, float]:
     if name == "roger":
         search = RogerClassifier(init="means", margin="auto", random_state=training.seed)
         return {"margin": float(search.fit(matrix, y).margin_)}
-    return {"C": float(np.ravel(tuned_logistic(list(training.inner)).fit(matrix, y).C_)[0])}
+    return {"C": chosen_cost(tuned_logistic(list(training.inner)).fit(matrix, y))}
 
 
 def rows_for_margin(sample: Sample, training: Training) -> Rows:
@@ -107,8 +107,7 @@ def _estimator(name: str, settings: dict[str, float], seed: int) -> BaseEstimato
         return RogerClassifier(init="means", margin=settings["margin"], random_state=seed)
     if name == "mlp":
         return SplitErrorMLP(lambdas="balanced", random_state=seed)
-    tuned = tuned_logistic()
-    return LogisticRegression(C=settings["C"], solver=tuned.solver, tol=tuned.tol)
+    return fixed_logistic(settings["C"])
 
 
 def fit_scorer(sample: Sample, rows: Rows, estimator: BaseEstimator) -> Scorer:

@@ -6,6 +6,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from roclib import RogerClassifier, SplitErrorMLP, auc
+from roclib._logistic import COSTS, chosen_cost, fixed_logistic, tuned_logistic
 from roclib.study import _learning
 from roclib.study._deciding import choose_threshold
 from roclib.study._evaluation import as_sample
@@ -134,3 +135,13 @@ def test_the_margins_sample_keeps_rare_events():
     sample = Sample(np.empty((len(rows), 0)), rows < 40, rows, ())
     chosen = rows_for_margin(sample, Training(rows, (), seed=0))
     assert (len(chosen), sample.y[chosen].sum()) == (5000, 40)
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_chosen_cost_refits_the_tuned_model_with_no_deprecated_name():
+    X = np.random.default_rng(0).normal(size=(200, 4))
+    y = X[:, 0] + X[:, 3] > 0
+    tuned = tuned_logistic().fit(X[:, :3], y)
+    refitted = fixed_logistic(chosen_cost(tuned)).fit(X[:, :3], y)
+    assert chosen_cost(tuned) in COSTS
+    np.testing.assert_allclose(refitted.coef_, tuned.coef_, atol=1e-5)
