@@ -11,10 +11,9 @@ from roclib.study._features import as_cells
 from roclib.study._findings import MODEL_NAMES
 from roclib.study._model_file import SavedModel, from_json, to_json
 from roclib.study._new_rows import NewRows, read_new_rows
-from roclib.study._scored import with_scores
+from roclib.study._scored import ADDED, with_scores
 
 _LARGEST_FILE = 64 * 2**20
-_RESULTS = "score", "risk", "flag"
 
 
 class RiskModel:
@@ -65,7 +64,7 @@ class RiskModel:
         )
         for notice in rows.notices:
             warnings.warn(notice.message, UserWarning, stacklevel=2)
-        return with_scores(rows.cells, **{name: results[name].to_numpy() for name in _RESULTS})
+        return with_scores(rows.cells, **{name: results[name].to_numpy() for name in ADDED})
 
     def _score_table(
         self,
@@ -88,7 +87,7 @@ class RiskModel:
         )
         scores = saved.scorer.scores(as_cells(rows.X, saved.rules), np.arange(len(rows.X)))
         results = scores, saved.calibrator.risks(scores), scores >= saved.threshold
-        return rows, pd.DataFrame(dict(zip(_RESULTS, results, strict=True)), index=rows.cells.index)
+        return rows, pd.DataFrame(dict(zip(ADDED, results, strict=True)), index=rows.cells.index)
 
     def _to_json(self) -> str:
         return to_json(self._saved)

@@ -11,6 +11,7 @@ from roclib.study._column import Column
 from roclib.study._notice import Notice
 from roclib.study._numeric import check_decimal, find_mark, read_numbers
 from roclib.study._rules import OTHER, ColumnRule
+from roclib.study._scored import ADDED
 from roclib.study._spelling import counted, listed, name_key, quoted, suggestion
 from roclib.study._table import Source, Table, read_table
 
@@ -61,6 +62,12 @@ def _needed_columns(table: Table, rules: Sequence[ColumnRule]) -> dict[ColumnRul
             f"The table lacks {counted(len(absent), 'column')} that the model needs: "
             f"{listed(absent)}.{suggestion(absent[0], list(spare.values()))}"
         )
+    for key in map(name_key, found.values()):
+        if key in ADDED and (renamed := spare.get(f"input_{key}")):
+            raise ValueError(
+                f"The table seems to have been scored already: the model needs {quoted(key)}, "
+                f"which may now be {quoted(renamed)}. Score the original, or remove the wrong one."
+            )
     return {
         rule: Column(rule.name, table.columns[name], rule.missing) for rule, name in found.items()
     }

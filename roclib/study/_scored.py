@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from roclib.study._spelling import name_key
 
+ADDED = "score", "risk", "flag"
 _SIGNED_NUMBER = re.compile(r"[+-][.,]?\d[\d.,' \u00a0\u202f]*(?:[eE][+-]?\d+)?%?", re.A)
 
 
@@ -18,7 +19,7 @@ def with_scores(
     cells: pd.DataFrame, *, score: ArrayLike, risk: ArrayLike, flag: ArrayLike
 ) -> pd.DataFrame:
     """A copy of `cells` with three more columns. Its own `score` becomes `input_score`."""
-    added = {"score": score, "risk": risk, "flag": flag}
+    added = dict(zip(ADDED, (score, risk, flag), strict=True))
     names = list(cells.columns)
     taken = {*map(name_key, names), *added}
     for place, name in enumerate(names):

@@ -44,13 +44,15 @@ _PERSON_NAME = re.compile(
     rf"id|mrn|e ?mail( address)?|({_PERSON})( ?id)?"
     rf"|(.* )?({_PERSON}|pat|pt|first|last|full|given|family|fore|sur) ?name"
 )
-# "Cost to date" is a quantity, but "cost centre id" and "payment due date" are not.
+_DATE_WORD = "date|datetime|dt|dob|timestamp"
+_DATE_NAME = re.compile(rf"(.* )?({_DATE_WORD})( .*)?")
+# "Cost to date" is a quantity, but "cost centre id" and "date paid" are not.
 _QUANTITY_NAME = re.compile(
-    r"(?!.*(?<! to) (id|date|code|no|number)$)(.* )?(age|amount|charge|cost|count|day|dose|hour"
-    r"|income|load|minute|month|paid|price|rank|salary|score|total|week|year)s?( .*)?"
+    rf"(?!.*(?<! to )\b((id|code|no|number)$|({_DATE_WORD})\b))"
+    r"(.* )?(age|amount|charge|cost|count|day|dose|hour|income|load|minute|month|paid|price|rank"
+    r"|salary|score|total|week|year)s?( .*)?"
 )
 _TEXT_NAME = re.compile(r"(.* )?(notes?|comments?|remarks?|free ?text)")
-_DATE_NAME = re.compile(r"(.* )?(date|datetime|dt|dob|timestamp)( .*)?")
 _RATIO = re.compile(r"\d{1,3} ?/ ?\d{1,3}")
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(
@@ -170,7 +172,7 @@ def _are_long(values: NDArray[np.float64], distinct: NDArray[np.float64]) -> boo
     """Record numbers have one length, and unlike cells per litre they are not rounded."""
     lengths = {len(f"{end:.0f}") for end in distinct[[0, -1]]}
     is_rounded = 2 * np.count_nonzero(distinct % 10) < len(distinct)
-    is_varied = 2 * len(distinct) > len(values)
+    is_varied = len(distinct) > min(20, len(values) / 2)
     return distinct[0] >= 1e7 and len(lengths) == 1 and is_varied and not is_rounded
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from roclib.study._new_rows import read_new_rows
 from roclib.study._rules import ColumnRule, rules_from_json, rules_to_json
+from roclib.study._scored import with_scores
 
 RULES = (
     ColumnRule("crp", "numeric", missing=("999",)),
@@ -46,6 +47,13 @@ def test_a_model_of_one_column_reads_a_file_of_one_column(text_file):
     assert rows(read_new_rows(text_file("Blood pressure\n120\n"), rules)) == [[120]]
     with pytest.raises(ValueError, match="Row 2 has 2 cells"):
         read_new_rows(text_file("Blood pressure\n120,5\n"), rules)
+
+
+def test_an_earlier_score_is_not_taken_for_a_predictor_of_that_name():
+    scored = with_scores(pd.DataFrame({"Score": [7], "age": 60}), score=[0.1], risk=[0.2], flag=[1])
+    with pytest.raises(ValueError, match=r"scored already.*'input_Score'"):
+        read_new_rows(scored, [ColumnRule("Score", "numeric")])
+    assert rows(read_new_rows(scored, [ColumnRule("age", "numeric")])) == [[60]]
 
 
 def test_unseen_categories_are_counted():
