@@ -1,7 +1,7 @@
-import numpy as np
 import pytest
 
 from roclib import auc
+from roclib._logistic import chosen_cost
 from roclib.replication import rivals
 
 
@@ -21,4 +21,4 @@ def test_all_rank_a_slope_and_only_the_flexible_ones_a_valley(rng, name, bends):
 def test_the_cost_of_logistic_regression_follows_the_data(rng):
     X = rng.normal(size=(300, 2))
     X[:, 1] = X[:, 0] + 0.05 * X[:, 1]  # Only a weak penalty lets the two columns cancel.
-    assert np.ravel(rivals.logistic().fit(X, X[:, 1] > X[:, 0]).C_)[0] >= 1
+    assert chosen_cost(rivals.logistic().fit(X, X[:, 1] > X[:, 0])) >= 1
