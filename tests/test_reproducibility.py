@@ -37,6 +37,9 @@ def fingerprints():
         for options in {"init": "means", "margin": "auto"}, {"margin": 1}, {"fpr_range": (0, 0.2)}:
             roger = roclib.RogerClassifier(max_evaluations=500, random_state=0, **options).fit(X, y)
             results[f"roger {n_rows} {options}"] = [roger.runs_, roger.history_]
+    decayed = roclib.SplitErrorMLP(n_epochs=50, alpha=0.01, learning_rate=0.3, random_state=0)
+    results["decay"] = [decayed.fit(X, y).hidden_weights_]
+    results["lambdas"] = [roclib.find_lambdas(decayed, X[:500, :3], y[:500], sensitivity=0.8)]
     strategy = roclib.EvolutionStrategy(19, random_state=0)
     for _ in range(100):
         strategy.tell(-np.abs(strategy.ask()).sum(axis=1))
