@@ -79,25 +79,37 @@ def _sum_by_buckets(low: NDArray, high: NDArray, buckets: Buckets, sums_above: N
         running += dealt[place]
         sums_above[place] = running
 
-    lost, n_low = 0.0, uint64(len(low))
+    lost, n_low, n_above = 0.0, uint64(len(low)), uint64(0)
+    one, width, dealt, ceilings = uint64(1), uint64(WIDTH), dealt[: len(low)], places[BATCH:]
     for batch_start in range(0, len(high), BATCH):
         batch = high[batch_start : batch_start + BATCH]
         find_places(batch, float32(-1), squash, places)
-        find_places(batch, float32(1), squash, places[BATCH:])
+        find_places(batch, float32(1), squash, ceilings)
         near = full(0.0)
-        for row in range(len(batch)):
-            floor, ceiling = batch[row] - float32(1), batch[row] + float32(1)
-            start, end = _undecided(dealt, starts, places[row], floor)
-            near, inside = _add_losses(near, dealt[:n_low], start, end, floor)
-            start, end = _undecided(dealt, starts, places[BATCH + row], ceiling)
-            start = max(start, inside)
-            near, above = _add_losses(near, dealt[:n_low], start, end, floor)
-            between = (
-                sums_above[inside] - sums_above[start] - float64(floor) * int64(start - inside)
+        for row in range(uint64(len(batch))):
+            floor, lower, upper = (
+                batch[row] - float32(1),
+                uint64(places[row]),
+                uint64(ceilings[row]),
             )
-            lost += between + 2 * int64(n_low - above)
+            first, start = uint64(starts[lower]), uint64(starts[upper])
+            if max(starts[lower + one] - first, starts[upper + one] - start) <= width:
+                # The usual case, in which one vector covers each bucket, has no loop.
+                inside = min(first + width, n_low)
+                start = max(start, inside)
+                above = min(start + width, n_low)
+                near += _twice_the_loss(load(dealt, first), floor)
+                near += _twice_the_loss(load(dealt, start), floor)
+            else:
+                first, end = _undecided(dealt, starts, lower, floor)
+                near, inside = _add_losses(near, dealt, first, end, floor)
+                start, end = _undecided(dealt, starts, upper, batch[row] + float32(1))
+                start = max(start, inside)
+                near, above = _add_losses(near, dealt, start, end, floor)
+            lost += sums_above[inside] - sums_above[start] - float64(floor) * int64(start - inside)
+            n_above += n_low - above
         lost += total(near)
-    return lost
+    return lost + 2 * int64(n_above)
 
 
 @helper
