@@ -1,4 +1,4 @@
-"""Run the benchmark: every section, which rewrites data/speed.json, or only the ones named."""
+"""Run every section of the benchmark, or only the ones named, and record it in data/speed.json."""
 
 # ruff: noqa: E402
 import os
@@ -20,7 +20,7 @@ from llvmlite.binding import get_host_cpu_name
 
 from benchmarks import one_thread, study, whole_machine
 from benchmarks.measure import Report
-from roclib._datafiles import folder
+from roclib._datafiles import benchmark_results, folder
 
 _PACKAGES = "numba", "numpy", "scikit-learn", "jax", "cma", "rapidstats"
 
@@ -47,13 +47,17 @@ def main(wanted: list[str]) -> None:
     report = Report()
     for name in wanted or sections:
         sections[name](report)
-    if not wanted:
-        # Five digits are more than any timing holds.
-        record = json.loads(
-            json.dumps(vars(report)), parse_float=lambda x: float(f"{float(x):.5g}")
-        )
-        text = json.dumps({"machine": _machine()} | record, indent=1, ensure_ascii=False)
-        (folder() / "speed.json").write_text(text + "\n", encoding="utf-8")
+    # Five digits are more than any timing holds.
+    record = json.loads(json.dumps(vars(report)), parse_float=lambda x: float(f"{float(x):.5g}"))
+    record = {"machine": _machine()} | record
+    if wanted:
+        if (stored := benchmark_results())["machine"] != record["machine"]:
+            sys.exit("Not saved: data/speed.json is from another machine. Run every section.")
+        rows = {(row["work"], row["measure"]): row for row in stored["headlines"]}
+        rows |= {(row["work"], row["measure"]): row for row in record["headlines"]}
+        record |= {"headlines": [*rows.values()], "tables": stored["tables"] | record["tables"]}
+    text = json.dumps(record, indent=1, ensure_ascii=False)
+    (folder() / "speed.json").write_text(text + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
