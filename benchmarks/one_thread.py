@@ -50,7 +50,7 @@ def roger_options(report: Report) -> None:
         fits: Contenders = {"plain": partial(fit_roger, X, y)}
         for name, settings in options.items():
             fits[name] = partial(RogerClassifier(random_state=0, **settings).fit, X, y)
-        races.append(race(fits, 3))
+        races.append(race(fits, 9 if len(X) <= 1000 else 3))
     for name in options:
         worst = max(times[name] / times["plain"] for times in races)
         target = ("at most", 8) if "auto" in name else None

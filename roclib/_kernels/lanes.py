@@ -6,6 +6,7 @@ registers the CPU has: one with AVX-512, two with AVX2, four with SSE or NEON. T
 of the source and not of the CPU, so every sum is taken in the same order everywhere.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -31,7 +32,7 @@ def padded(count: int, multiple: int = WIDTH) -> int:
 
 def aligned(shape: int | tuple[int, ...], dtype: DTypeLike = np.float32) -> NDArray:
     """Zeros that start on a 64-byte line, so that no whole vector straddles two lines."""
-    size = int(np.prod(shape)) if isinstance(shape, tuple) else shape
+    size = math.prod(shape) if isinstance(shape, tuple) else shape
     spare = np.zeros(size + WIDTH, dtype)
     skip = -spare.ctypes.data % 64 // spare.itemsize
     return spare[skip : skip + size].reshape(shape)
