@@ -12,14 +12,14 @@ def check_count(name: str, value: object, *, least: int = 1) -> int:
 
 
 def check_positive(name: str, value: object) -> float:
-    if not 0 < (number := _as_number(value)) < math.inf:
+    if not 0 < (number := as_number(value)) < math.inf:
         raise ValueError(f"{name} must be a finite number above 0, not {value!r}.")
     return number
 
 
 def check_share(name: str, value: object, *, ends: bool = True) -> float:
     """A number between 0 and 1; `ends` says whether 0 and 1 themselves will do."""
-    number = _as_number(value)
+    number = as_number(value)
     if not (0 <= number <= 1 if ends else 0 < number < 1):
         between = "between" if ends else "strictly between"
         raise ValueError(f"{name} must be a number {between} 0 and 1, not {value!r}.")
@@ -29,7 +29,7 @@ def check_share(name: str, value: object, *, ends: bool = True) -> float:
 def check_range(name: str, value: object) -> tuple[float, float]:
     """Two rates, the first below the second."""
     pair = list(value) if isinstance(value, Iterable) else []
-    if len(pair) != 2 or not 0 <= _as_number(pair[0]) < _as_number(pair[1]) <= 1:
+    if len(pair) != 2 or not 0 <= as_number(pair[0]) < as_number(pair[1]) <= 1:
         raise ValueError(f"{name} must be (low, high) with 0 <= low < high <= 1, not {value!r}.")
     return float(pair[0]), float(pair[1])
 
@@ -40,6 +40,6 @@ def check_choice(name: str, value: object, choices: tuple[str, ...]) -> str:
     return value
 
 
-def _as_number(value: object) -> float:
+def as_number(value: object) -> float:
     """NaN, which fails every comparison, for anything but a real number."""
     return float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan

@@ -1,13 +1,12 @@
 """ROGER: the linear score with the largest AUC that an evolution strategy can find."""
 
 from functools import partial
-from numbers import Real
 from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from roclib._checks import check_choice, check_count, check_range, check_share
+from roclib._checks import as_number, check_choice, check_count, check_range, check_share
 from roclib._classifier import BinaryClassifier
 from roclib._kernels.affine import affine
 from roclib._parallel import run_jobs
@@ -150,9 +149,8 @@ class RogerClassifier(BinaryClassifier):
 
     def _checked_margin(self) -> float | Literal["auto"] | None:
         """The margin, or None for the paper's fitness."""
-        margin = self.margin
-        is_number = isinstance(margin, Real) and not isinstance(margin, bool)
-        if not (0 <= float(margin) < np.inf if is_number else str(margin) == "auto"):
+        margin, is_auto = self.margin, str(self.margin) == "auto"
+        if not (is_auto or 0 <= as_number(margin) < np.inf):
             raise ValueError(
                 f"margin must be 'auto' or a finite number of at least 0, not {margin!r}."
             )
@@ -168,7 +166,7 @@ class RogerClassifier(BinaryClassifier):
                 f"margin={margin!r} cannot be combined with ties={self.ties!r}: under a margin a "
                 "tie always earns one half. Set margin=0 or ties='half'."
             )
-        return float(margin) if is_number else "auto"
+        return "auto" if is_auto else float(margin)
 
     def _score_rows(self, X: NDArray) -> NDArray[np.float64]:
         return affine(X, self.coef_, self.intercept_)[:, 0]
