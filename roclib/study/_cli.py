@@ -18,9 +18,10 @@ from roclib.study._examples import load_example
 from roclib.study._model import load_model
 from roclib.study._notice import Notice
 from roclib.study._outputs import check_outputs, write_outputs
-from roclib.study._scored import scored_csv, with_scores
+from roclib.study._scored import scored_csv
+from roclib.study._spelling import counted
 from roclib.study._study import OUTPUTS, StudyResult, as_path, run_study
-from roclib.study._wording import count, listing, percent, printable, shorten
+from roclib.study._wording import listing, percent, printable, shorten
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -89,7 +90,7 @@ def _findings(result: StudyResult) -> Iterator[str]:
         yield ""
         yield from _warnings(notices[:_MOST_WARNINGS])
     if len(notices) > _MOST_WARNINGS:
-        yield f"The report has {count(len(notices) - _MOST_WARNINGS, 'more warning')}."
+        yield f"The report has {counted(len(notices) - _MOST_WARNINGS, 'more warning')}."
 
 
 def _score(model: str, table: str, out: str = "risks.csv", **reading: Any) -> list[str]:
@@ -100,14 +101,13 @@ def _score(model: str, table: str, out: str = "risks.csv", **reading: Any) -> li
     check_outputs(path.parent, [path.name], inputs)
     if path.suffix.lower() in _NOT_CSV:
         raise ValueError(f"The scores are written as CSV, so --out cannot end in {path.suffix}.")
-    rows, results = load_model(inputs[0])._score_table(table, **reading)
-    scored = with_scores(rows.cells, **{str(name): results[name].to_numpy() for name in results})
+    scored, notices = load_model(inputs[0])._score_table(table, **reading)
     write_outputs(path.parent, {path.name: scored_csv(scored).encode()}, inputs)
-    flagged = int(results["flag"].sum())
-    share = f" ({percent(flagged / len(results))})" if len(results) else ""
+    flagged = int(scored["flag"].sum())
+    share = f" ({percent(flagged / len(scored))})" if len(scored) else ""
     return [
-        *_warnings(rows.notices),
-        f"Scored {count(len(results), 'row')}, and flagged {flagged:,}{share}. Wrote {path}.",
+        *_warnings(notices),
+        f"Scored {counted(len(scored), 'row')}, and flagged {flagged:,}{share}. Wrote {path}.",
         _summary.RESEARCH_ONLY,
     ]
 

@@ -1,8 +1,10 @@
 """The saved model, and the scoring of new rows."""
 
 import warnings
+from collections.abc import Sequence
 from os import PathLike, fspath
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,8 +12,9 @@ import pandas as pd
 from roclib.study._features import as_cells
 from roclib.study._findings import MODEL_NAMES
 from roclib.study._model_file import SavedModel, from_json, to_json
-from roclib.study._new_rows import NewRows, read_new_rows
-from roclib.study._scored import ADDED, with_scores
+from roclib.study._new_rows import read_new_rows
+from roclib.study._notice import Notice
+from roclib.study._scored import with_scores
 
 _LARGEST_FILE = 64 * 2**20
 
@@ -59,35 +62,22 @@ class RiskModel:
         UserWarning
             For each column with unseen categories or unreadable values, with their count.
         """
-        rows, results = self._score_table(
+        scored, notices = self._score_table(
             table, sheet=sheet, decimal=decimal, header_row=header_row, encoding=encoding
         )
-        for notice in rows.notices:
+        for notice in notices:
             warnings.warn(notice.message, UserWarning, stacklevel=2)
-        return with_scores(rows.cells, **{name: results[name].to_numpy() for name in ADDED})
+        return scored
 
     def _score_table(
-        self,
-        table: pd.DataFrame | str | PathLike[str],
-        *,
-        sheet: str | int | None = None,
-        decimal: str | None = None,
-        header_row: int | None = None,
-        encoding: str | None = None,
-    ) -> tuple[NewRows, pd.DataFrame]:
-        """The table as it was read, with its notices; and its score, risk and flag alone."""
+        self, table: pd.DataFrame | str | PathLike[str], **reading: Any
+    ) -> tuple[pd.DataFrame, Sequence[Notice]]:
+        """The scored table, and what was noticed in reading it."""
         saved = self._saved
-        rows = read_new_rows(
-            table,
-            saved.rules,
-            sheet=sheet,
-            decimal=decimal,
-            header_row=header_row,
-            encoding=encoding,
-        )
+        rows = read_new_rows(table, saved.rules, **reading)
         scores = saved.scorer.scores(as_cells(rows.X, saved.rules), np.arange(len(rows.X)))
-        results = scores, saved.calibrator.risks(scores), scores >= saved.threshold
-        return rows, pd.DataFrame(dict(zip(ADDED, results, strict=True)), index=rows.cells.index)
+        risks, flags = saved.calibrator.risks(scores), scores >= saved.threshold
+        return with_scores(rows.cells, score=scores, risk=risks, flag=flags), rows.notices
 
     def _to_json(self) -> str:
         return to_json(self._saved)

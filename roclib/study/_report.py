@@ -7,7 +7,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from roclib.study import _figures, _summary, _wording
+from roclib.study import _figures, _spelling, _summary, _wording
 from roclib.study._cohort import Cohort
 from roclib.study._findings import LEVEL, MODEL_NAMES, Evaluation
 from roclib.study._results import versions
@@ -50,7 +50,7 @@ def _fill(template: str, cohort: Cohort, evaluation: Evaluation, **more: object)
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "count": _wording.count,
+        "count": _spelling.counted,
         "digits": _digits,
         "fixed": _fixed,
         "percent": _wording.percent,

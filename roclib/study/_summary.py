@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from roclib.study._cohort import Cohort
 from roclib.study._findings import LEVEL, MODEL_NAMES, Difference, Evaluation, Goal
 from roclib.study._notice import Notice
-from roclib.study._wording import count, listing, percent, sentence_case, shorten
+from roclib.study._spelling import counted
+from roclib.study._wording import listing, percent, sentence_case, shorten
 
 RESEARCH_ONLY = "For research use only. This is not a basis for decisions about a patient."
 _INTRODUCTIONS = {
@@ -49,10 +50,10 @@ def alerts(notices: Sequence[Notice]) -> Iterator[str]:
 
 def sample(cohort: Cohort, evaluation: Evaluation) -> str:
     design = evaluation.design
-    groups = f" in {count(design.groups, 'group')}" if design.groups else ""
+    groups = f" in {counted(design.groups, 'group')}" if design.groups else ""
     return (
-        f"The study used {count(design.rows, 'row')}{groups}, and "
-        f"{count(len(cohort.rules), 'column')} to predict from. An event means "
+        f"The study used {counted(design.rows, 'row')}{groups}, and "
+        f"{counted(len(cohort.rules), 'column')} to predict from. An event means "
         f"{outcome(cohort)}: there were {design.positives:,} "
         f"({percent(design.positives / design.rows)})."
     )
@@ -81,7 +82,7 @@ def auc_table(cohort: Cohort, evaluation: Evaluation) -> list[str]:
     """Lines of text, with no more digits than hold on any processor."""
     design = evaluation.design
     return [
-        f"Study of {outcome(cohort)}: {count(design.rows, 'row')}, {design.positives:,} events",
+        f"Study of {outcome(cohort)}: {counted(design.rows, 'row')}, {design.positives:,} events",
         f"  {'':20} AUC   {LEVEL:.0%} interval, without refitting",
         *(
             f"  {sentence_case(MODEL_NAMES[name]):20} {found.auc.value:.2f}  "
@@ -159,7 +160,9 @@ def warning_list(notices: Sequence[Notice]) -> str:
         notice.kind if notice.column is None else f"{notice.kind} ({shorten(notice.column, 30)})"
         for notice in notices
     )
-    return f"{count(len(notices), 'warning')}: {listing([*named])}." if notices else "No warnings."
+    return (
+        f"{counted(len(notices), 'warning')}: {listing([*named])}." if notices else "No warnings."
+    )
 
 
 def _asks_for_groups(notice: Notice) -> bool:

@@ -26,10 +26,6 @@ def shorten(text: str, width: int = 60) -> str:
     return f"{text[: width // 2]}…{text[width // 2 - width + 1 :]}"
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def listing(items: Sequence[str], most: int = 5) -> str:
     """As in "a, b and 3 more"."""
     shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else list(items)
