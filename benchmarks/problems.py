@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from rocbook.replication.preparation import prepare
+from rocbook.replication.printed import printed
+from rocbook.replication.sebag import splits
 from roclib import datasets
-from roclib.replication.preparation import prepare
-from roclib.replication.printed import printed
-from roclib.replication.sebag import splits
 
 Problem = tuple[NDArray, NDArray[np.bool_]]
 

@@ -23,7 +23,7 @@ repository:
 
 sphinx:
   local_extensions:
-    tools.sphinx_extension: ..
+    _tools.sphinx_extension: ..
   # Otherwise html_theme_options below would replace the options set above.
   recursive_update: true
   config:
@@ -42,9 +42,9 @@ sphinx:
       - sphinx-mathjax-offline
       - sphinxcontrib.bibtex
       - sphinx_exercise
-      - tools.sphinx_buttons
-      - tools.sphinx_extension
-      - tools.sphinx_sliders
+      - _tools.sphinx_buttons
+      - _tools.sphinx_extension
+      - _tools.sphinx_sliders
     language: en_GB
     include_patterns: ["book/*.md"]
     # Inline execution keeps the kernel alive for {eval}.

@@ -1,6 +1,6 @@
 """Learning in ROC space. The names in `__all__` are public, and later releases keep them."""
 
-from roclib import datasets
+from roclib import _moved, datasets
 from roclib.explain import Impact, WeightProfiles, impact, weight_profiles
 from roclib.mlp import SplitErrorMLP, find_lambdas
 from roclib.roc import (
@@ -51,3 +51,5 @@ __all__ = [
     "run_study",
     "weight_profiles",
 ]
+
+_moved.forward_moved_modules()

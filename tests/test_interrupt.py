@@ -14,8 +14,8 @@ import pandas as pd
 import pytest
 
 import roclib
+from rocbook.replication import sebag
 from roclib import RogerClassifier, SplitErrorMLP
-from roclib.replication import sebag
 
 PATIENCE = 180  # seconds
 

@@ -12,8 +12,8 @@ from jupyter_client import KernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 from tqdm import tqdm
 
+from rocbook.replication import sebag
 from roclib import RogerClassifier, _parallel
-from roclib.replication import sebag
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tools.browser import NoBrowserError, chromium
+from _tools.browser import NoBrowserError, chromium
 
 FRONT_MATTER = """\
 ---

@@ -8,7 +8,7 @@ from urllib.request import url2pathname
 from bs4 import BeautifulSoup
 from playwright.sync_api import TimeoutError as BrowserTimeout
 
-from tools.browser import wait_for_maths
+from _tools.browser import wait_for_maths
 
 WIDTHS = {"desktop": 1280, "phone": 375}
 

@@ -4,8 +4,8 @@ import nbformat
 import pytest
 from sphinx_external_toc.parsing import parse_toc_yaml
 
-from tools.pages import BOOK, ROOT, figure_options, has_code
-from tools.refresh import is_fresh
+from _tools.pages import BOOK, ROOT, figure_options, has_code
+from _tools.refresh import is_fresh
 
 PAGES = [ROOT / f"{name}.md" for name in parse_toc_yaml(ROOT / "_toc.yml")]
 CHAPTERS = [page for page in PAGES if has_code(page)]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from roclib.plots import function_checker, value_checker
+from rocbook import function_checker, value_checker
 
 
 @pytest.fixture

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tools.convert import convert
-from tools.format_cells import format_cells
-from tools.pages import ChapterError
+from _tools.convert import convert
+from _tools.format_cells import format_cells
+from _tools.pages import ChapterError
 
 CELL = "\n\n```{code-cell} ipython3\npass\n```\n"
 OTHER = """\

@@ -6,10 +6,10 @@ import sys
 import pytest
 from nbformat.v4 import new_output
 
-from tools.convert import convert
-from tools.exercises import FOLDED, SOLUTION, check_verdicts
-from tools.handouts import write_handouts
-from tools.pages import BOOK, ChapterError, has_tag
+from _tools.convert import convert
+from _tools.exercises import FOLDED, SOLUTION, check_verdicts
+from _tools.handouts import write_handouts
+from _tools.pages import BOOK, ChapterError, has_tag
 
 CELL = "```{code-cell} ipython3\npass\n```\n\n"
 ASK = ":::{exercise} Open: why\n:label: ex-why\n\nSay why.\n:::\n\n"

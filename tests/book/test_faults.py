@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from roclib.plots import points, roc_panel
-from roclib.plots._slider import slider_figure
+from _tools.pages import BOOK
+from rocbook import points, roc_panel
+from rocbook.sliders import slider_figure
 from tests.book.faults import WIDTHS, find_faults
-from tools.pages import BOOK
 
 
 def slider(*heights):

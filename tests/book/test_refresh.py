@@ -7,8 +7,8 @@ import sys
 import nbformat
 import pytest
 
-from tools.pages import ChapterError
-from tools.refresh import is_fresh, refresh
+from _tools.pages import ChapterError
+from _tools.refresh import is_fresh, refresh
 
 CHAPTER = """\
 # Sums
@@ -22,7 +22,7 @@ Twice that is {eval}`f"{2 * total}"`, or {eval}`f"{'*' * 2}"`.
 
 ```{code-cell} ipython3
 import pandas as pd
-from roclib.plots import show_table
+from rocbook import show_table
 
 show_table(pd.DataFrame({"n": range(7000, 7100)}))
 ```

@@ -1,8 +1,8 @@
 import pytest
 
-from tools.convert import convert
-from tools.pages import ChapterError
-from tools.repository import find_repository
+from _tools.convert import convert
+from _tools.pages import ChapterError
+from _tools.repository import find_repository
 
 MADE_UP = "https://github.com/no--such--owner/roclib"
 

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from roclib.plots import show_table
+from rocbook import show_table
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from sphinx_external_toc.parsing import parse_toc_yaml
 
+from _tools.pages import ROOT
 from tests.book.faults import WIDTHS, find_faults
-from tools.pages import ROOT
 
 SITE = Path(os.environ.get("ROCLIB_SITE", ROOT / "_build" / "html")).resolve()
 CHAPTERS = list(parse_toc_yaml(ROOT / "_toc.yml"))

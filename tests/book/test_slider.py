@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from roclib.plots import line, points, roc_panel
-from roclib.plots._slider import slider_figure
+from rocbook import line, points, roc_panel
+from rocbook.sliders import slider_figure
 
 MOVING = [[points(0, 0)], [points(1 / 3, np.nan)]]
 

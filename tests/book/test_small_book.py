@@ -12,11 +12,11 @@ import pytest
 import yaml
 from pypdf import PdfReader
 
+from _tools.execute import execute
+from _tools.pages import BOOK, ROOT
+from _tools.pdf import print_book
+from _tools.refresh import refresh
 from tests.book.faults import WIDTHS, find_faults
-from tools.execute import execute
-from tools.pages import BOOK, ROOT
-from tools.pdf import print_book
-from tools.refresh import refresh
 
 CHAPTER = """\
 # Doubling
@@ -26,7 +26,7 @@ Back to [the start](index.md), with $x^2$.
 ```{code-cell} ipython3
 import matplotlib.pyplot as plt
 import pandas as pd
-from roclib.plots import function_checker, points, roc_panel, show_slider, show_table
+from rocbook import function_checker, points, roc_panel, show_slider, show_table
 
 show_table(pd.DataFrame([range(1000, 1030)]))  # LONG the_end_of_the_line
 ```

@@ -5,9 +5,9 @@ import re
 import pytest
 import yaml
 
-from tools.convert import convert
-from tools.exercises import EXERCISE
-from tools.pages import ROOT, has_tag
+from _tools.convert import convert
+from _tools.exercises import EXERCISE
+from _tools.pages import ROOT, has_tag
 
 PARTS = yaml.safe_load((ROOT / "_toc.yml").read_text(encoding="utf-8"))["parts"]
 NUMBERED = [entry["file"] for part in PARTS if part.get("numbered") for entry in part["chapters"]]

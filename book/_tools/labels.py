@@ -1,0 +1,64 @@
+"""What a cross-reference can point at: pages, and labelled parts of them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from _tools.pages import ChapterError, directive, figure_options, has_code, parse, read_cells
+
+
+@dataclass(frozen=True)
+class Target:
+    """`text` is a section's heading, or the number of anything else within its page."""
+
+    page: Path
+    kind: Literal["section", "figure", "equation", "exercise"]
+    text: str
+
+
+def title(page: Path) -> str:
+    """The page's first heading."""
+    for cell in read_cells(page):
+        tokens = parse(cell.source) if cell.cell_type == "markdown" else []
+        for index, token in enumerate(tokens):
+            if token.type == "heading_open":
+                return tokens[index + 1].content
+    raise ChapterError(f"{page.name} has no title")
+
+
+def address(page: Path) -> str:
+    """The file that a notebook's link to the page should open."""
+    return page.with_suffix(".ipynb").name if has_code(page) else page.name
+
+
+def targets(page: Path) -> dict[str, Target]:
+    """The page's labels."""
+    found: dict[str, Target] = {}
+    figures = equations = exercises = 0
+    for cell in read_cells(page):
+        options = figure_options(cell)
+        if "caption" in options:
+            figures += 1
+            if "name" in options:
+                found[options["name"]] = Target(page, "figure", str(figures))
+        tokens = parse(cell.source) if cell.cell_type == "markdown" else []
+        for index, token in enumerate(tokens):
+            following = tokens[index + 1 : index + 3]
+            if token.type == "math_block_label":
+                equations += 1
+                found[token.info] = Target(page, "equation", str(equations))
+            elif (block := directive(token)) and block.name == "exercise":
+                exercises += 1
+                if "label" in block.options:
+                    found[block.options["label"]] = Target(page, "exercise", str(exercises))
+            elif token.type == "myst_target" and following and following[0].type == "heading_open":
+                found[token.content] = Target(page, "section", following[1].content)
+    return found
+
+
+def find_target(label: str, page: Path) -> Target:
+    """Look a label up on `page`, then on the pages beside it that mention it."""
+    for candidate in [page, *sorted(page.parent.glob("*.md"))]:
+        if label in candidate.read_text(encoding="utf-8") and label in (own := targets(candidate)):
+            return own[label]
+    raise ChapterError(f"no section, figure, equation or exercise has the label {label!r}")

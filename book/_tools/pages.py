@@ -1,0 +1,91 @@
+"""Find and read the book's Markdown pages."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import jupytext
+import nbformat
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
+from myst_parser.config.main import MdParserConfig
+from myst_parser.parsers.mdit import create_md_parser
+from nbformat import NotebookNode
+
+ROOT = Path(__file__).resolve().parents[2]
+BOOK = ROOT / "book"
+
+# The extensions that book/_config.yml enables.
+_PARSER = create_md_parser(
+    MdParserConfig(enable_extensions={"colon_fence", "dollarmath"}), RendererHTML
+)
+_OPTION = re.compile(r":([\w-]+):(.*)\n")
+
+
+class ChapterError(Exception):
+    """A chapter breaks one of the rules in CONTRIBUTING.md."""
+
+
+@dataclass(frozen=True)
+class Directive:
+    """The parts of a MyST directive."""
+
+    name: str
+    argument: str
+    options: dict[str, str]
+    body: str
+
+
+def find_page(name: str, book: Path = BOOK) -> Path:
+    """The page that `name` stands for: "auc", "auc.md" and "book/auc.md" are the same."""
+    page = book / f"{Path(name).stem}.md"
+    if not page.is_file():
+        known = ", ".join(sorted(other.stem for other in book.glob("*.md")))
+        raise ChapterError(f"there is no page called {name!r}; the pages are {known}")
+    return page
+
+
+def has_code(page: Path) -> bool:
+    """Whether the page has code cells, and so a notebook."""
+    return "```{code-cell}" in page.read_text(encoding="utf-8")
+
+
+def chapters(names: list[str]) -> list[Path]:
+    """The named pages that have code, or all such pages if none is named."""
+    pages = [find_page(name) for name in names] or sorted(BOOK.glob("*.md"))
+    return [page for page in pages if has_code(page)]
+
+
+def read_cells(page: Path) -> list[NotebookNode]:
+    """The page's code cells and the passages between them, still in MyST."""
+    text = page.read_text(encoding="utf-8")
+    if not has_code(page):
+        return [nbformat.v4.new_markdown_cell(text)]
+    return list(jupytext.reads(text, fmt="md:myst").cells)
+
+
+def parse(text: str) -> list[Token]:
+    """The block tokens of a MyST passage."""
+    return _PARSER.parse(text)
+
+
+def directive(token: Token) -> Directive | None:
+    """The directive that a block token holds, if it holds one."""
+    if token.type != "colon_fence" and not (token.type == "fence" and token.info.startswith("{")):
+        return None
+    name, _, argument = token.info.strip().removeprefix("{").partition("}")
+    options, body = {}, token.content
+    while option := _OPTION.match(body):
+        options[option[1]], body = option[2].strip(), body[option.end() :]
+    return Directive(name, argument.strip(), options, body)
+
+
+def has_tag(cell: NotebookNode, tag: str) -> bool:
+    """Whether the cell carries the tag."""
+    return tag in cell.metadata.get("tags", [])
+
+
+def figure_options(cell: NotebookNode) -> dict[str, str]:
+    """The caption, name and alt that a code cell gives its figure, as far as it does."""
+    options = cell.metadata.get("mystnb", {})
+    return {**options.get("figure", {}), **options.get("image", {})}

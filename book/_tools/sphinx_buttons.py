@@ -1,0 +1,74 @@
+"""Each page's buttons for its notebook: downloads, Binder and Colab.
+
+The theme's own would offer a notebook full of raw MyST.
+"""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from sphinx.application import Sphinx
+from sphinx.config import Config
+
+from _tools.handouts import write_handouts
+from _tools.repository import find_repository
+
+_LOGOS = {"Binder": "_static/images/logo_binder.svg", "Colab": "_static/images/logo_colab.png"}
+
+
+def _write_downloads(app: Sphinx) -> None:
+    notebooks, site = sorted(Path(app.srcdir, "book").glob("*.ipynb")), Path(app.outdir)
+    for folder in (site / "notebooks", site / "handouts"):
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+    for notebook in notebooks:
+        shutil.copy(notebook, site / "notebooks")
+    write_handouts(notebooks, site / "handouts")
+    shutil.make_archive(str(site / "handouts"), "zip", site, "handouts")
+
+
+def _link(text: str, tooltip: str, icon: str, url: str) -> dict[str, str]:
+    return {"type": "link", "text": text, "tooltip": tooltip, "icon": icon, "url": url}
+
+
+def _add_buttons(
+    app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: object
+) -> None:
+    groups = context["header_buttons"]
+    downloads = {g.get("label"): g.get("buttons") for g in groups}.get("download-buttons")
+    if downloads is None:
+        return
+
+    def download(text: str, tooltip: str, icon: str, path: str) -> dict[str, str]:
+        return _link(text, tooltip, f"fas fa-{icon}", context["pathto"](path, 1))
+
+    downloads.append(
+        download("All handouts", "Every notebook, without solutions", "box", "handouts.zip")
+    )
+    notebook = Path(f"{name}.ipynb")
+    if not (app.srcdir / notebook).is_file():
+        return
+    downloads[:0] = [
+        download("Notebook", "This page as a notebook", "code", f"notebooks/{notebook.name}"),
+        download("Handout", "The notebook without solutions", "pen", f"handouts/{notebook.name}"),
+    ]
+    if repository := find_repository(Path(app.srcdir, "book")):
+        launchers = [
+            _link(service, f"Run on {service}", _LOGOS[service], url)
+            for service, url in repository.launchers(notebook.as_posix()).items()
+        ]
+        look = {"tooltip": "Run this page", "icon": "fas fa-rocket", "label": "launch-buttons"}
+        groups.insert(0, {"type": "group", "buttons": launchers, **look})
+
+
+def _hide_address(app: Sphinx, config: Config) -> None:
+    # The theme stops the build at the address of a host that it does not know.
+    config.html_theme_options["repository_url"] = ""
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("config-inited", _hide_address)
+    app.connect("builder-inited", _write_downloads)
+    # After the theme has made its own buttons.
+    app.connect("html-page-context", _add_buttons, priority=600)
+    return {"parallel_read_safe": True, "parallel_write_safe": True}

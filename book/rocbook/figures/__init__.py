@@ -1,0 +1,1 @@
+"""The figures, in a module for each chapter. This code draws results and computes none."""

@@ -1,0 +1,83 @@
+"""Figures for the chapter on atherosclerosis."""
+
+from collections.abc import Mapping, Sequence
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from rocbook.replication.sebag import Study
+from rocbook.theme import GUIDE, INK, LOGISTIC, ROGER, SVM, roc_axes
+from roclib._drawing import BLUE, VERMILION, literal
+from roclib.explain import Impact, WeightProfiles
+
+_LEARNERS = {
+    "ROGER": (ROGER, "-"),
+    "SVM": (SVM, "--"),
+    "Balanced SVM": (INK, "-."),
+    "Logistic": (LOGISTIC, ":"),
+}
+
+
+def curves(studies: Mapping[str, Study]) -> None:
+    """A column for each cohort: its average curves, above a close-up of their start."""
+    width = 3.8 * len(studies) + 0.4
+    figure, axes = plt.subplots(2, len(studies), figsize=(width, 7.6), squeeze=False)
+    for (whole, start), (name, study) in zip(axes.T, studies.items(), strict=True):
+        for ax in roc_axes(whole), roc_axes(start):
+            for learner, (colour, dashes) in _LEARNERS.items():
+                curve = study.curves[learner]
+                ax.plot(curve.fpr, curve.tpr, dashes, color=colour, label=learner)
+        whole.set_title(name)
+        whole.axvspan(0, 0.1, color=GUIDE, alpha=0.2, linewidth=0)
+        top = max(float(curve.tpr_at(0.1)) for curve in study.curves.values())
+        start.set_xticks([0, 0.05, 0.1], ["0", "0.05", "0.1"])
+        start.yaxis.set_major_locator(plt.MultipleLocator(0.1))
+        start.yaxis.set_major_formatter("{x:g}")
+        start.set(aspect="auto", box_aspect=1, xlim=(-0.003, 0.1), ylim=(0, top + 0.05))
+    keys = axes[0, 0].get_legend_handles_labels()
+    figure.legend(*keys, loc="outside lower center", ncols=2 * len(studies))
+
+
+def impacts(by_habit: Mapping[str, Sequence[Impact]]) -> None:
+    """A panel for each habit, with the first split bold and the others faint."""
+    figure, axes = plt.subplots(1, len(by_habit), figsize=(8, 4.4), sharey=True)
+    for ax, (habit, results) in zip(axes, by_habit.items(), strict=True):
+        for split, result in enumerate(results):
+            rank = np.arange(1, len(result.low) + 1)
+            high, low = result.high - result.median, result.low - result.median
+            if split == 0:
+                ax.plot(rank, high, "^-", color=VERMILION, label="Highest tenth", zorder=3)
+                ax.plot(rank, low, "v--", color=BLUE, label="Lowest tenth", zorder=3)
+            else:
+                ax.plot(rank, high, color=VERMILION, alpha=0.25, linewidth=1)
+                ax.plot(rank, low, "--", color=BLUE, alpha=0.25, linewidth=1)
+        ax.axhline(0, color=GUIDE, linestyle=":", label="Median man")
+        ax.set(title=habit.capitalize(), xlabel="Rank within the group")
+        ax.locator_params(axis="x", integer=True)
+    axes[0].set_ylabel("Score less the median score")
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+
+
+def confounding(companion: pd.Series, scores: NDArray, result: Impact) -> None:
+    """Scores against another attribute, with the two groups of an impact study marked."""
+    figure, ax = plt.subplots(figsize=(7, 4.6))
+    values = companion.to_numpy()
+    high, low = values[result.high_rows], values[result.low_rows]
+    ax.scatter(high, result.high, 60, VERMILION, marker="^", label="Most tobacco", zorder=2)
+    ax.scatter(low, result.low, 60, BLUE, marker="v", label="Least tobacco", zorder=2)
+    ax.scatter(values, scores, 12, GUIDE, label="Others", zorder=1)
+    ax.set(xlabel=literal(companion.name).capitalize(), ylabel="Score")
+    figure.legend(loc="outside lower center", ncols=3, handletextpad=0.2)
+
+
+def profiles(by_cohort: Mapping[str, WeightProfiles]) -> None:
+    """A panel of weight profiles for each cohort."""
+    _, axes = plt.subplots(len(by_cohort), figsize=(8, 4.4 * len(by_cohort)), squeeze=False)
+    for ax, (name, result) in zip(axes[:, 0], by_cohort.items(), strict=True):
+        result.plot(ax=ax).set(title=name, xlabel="Attribute", xmargin=0.02)
+        ax.legend(loc="upper right", fontsize="small", ncols=2)
+        ax.set_ylim(top=result.weights.to_numpy().max() + 0.2)
+        if result.weights.shape[1] > 20:
+            plt.setp(ax.get_xticklabels(), fontsize=10, rotation=90, va="center")

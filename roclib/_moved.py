@@ -1,0 +1,43 @@
+"""Keep the earlier names of modules that have moved: saved notebooks and pickles hold them."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from importlib.util import find_spec
+from types import ModuleType
+
+# Each package, with the new homes of its own names and of its modules.
+_PACKAGES = {
+    "roclib.plots": ("rocbook", "rocbook.figures"),
+    "roclib.replication": ("rocbook.replication", "rocbook.replication"),
+}
+
+
+class _Forwarder(MetaPathFinder, Loader):
+    """Python asks this only for modules that it has found nowhere else."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        package, _, module = name.rpartition(".")
+        if name in _PACKAGES:
+            return ModuleSpec(name, self, loader_state=_PACKAGES[name][0], is_package=True)
+        if package in _PACKAGES and find_spec(home := f"{_PACKAGES[package][1]}.{module}"):
+            return ModuleSpec(name, self, loader_state=home)
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        assert module.__spec__ is not None
+        home = import_module(module.__spec__.loader_state)
+        if module.__name__ in _PACKAGES:
+            vars(module).update(
+                {name: getattr(home, name) for name in vars(home).get("__all__", [])}
+            )
+        else:
+            sys.modules[module.__name__] = home
+
+
+def forward_moved_modules() -> None:
+    sys.meta_path.append(_Forwarder())

@@ -1,0 +1,130 @@
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+
+from _tools.execute import execute
+from _tools.pages import BOOK
+from rocbook.replication import cohorts, sebag
+from roclib import auc, impact
+
+COLUMNS = {"target": "health", "positive": "bad", "tobacco": "cigarettes", "alcohol": "drinks"}
+
+
+@pytest.fixture(scope="module")
+def table():
+    """Made-up men whose health depends on cigarettes alone."""
+    rng = np.random.default_rng(0)
+    cigarettes = rng.integers(0, 30, 150) * (rng.random(150) < 0.7)
+    return pd.DataFrame(
+        {
+            "cigarettes": cigarettes,
+            "health": np.where(cigarettes + rng.normal(0, 5, 150) > 14, "bad", "good"),
+            "drinks": rng.integers(0, 20, 150),
+            "height": np.where(rng.random(150) < 0.1, np.nan, rng.integers(160, 190, 150)),
+            "work": rng.choice(["desk", "manual"], 150),
+        }
+    )
+
+
+def load(table, folder, **changes):
+    table.to_csv(folder / "men.csv", index=False)
+    return cohorts.load_stulong(folder / "men.csv", **COLUMNS | changes)
+
+
+@pytest.fixture(scope="module")
+def men(table, tmp_path_factory):
+    return load(table, tmp_path_factory.mktemp("stulong"))
+
+
+@pytest.fixture(scope="module")
+def parts(men):
+    return cohorts.held_out(men, n_jobs=1)
+
+
+@pytest.mark.parametrize("name", cohorts.STAND_INS)
+def test_the_stand_ins_habits_are_quantities(name):
+    cohort = cohorts.load(name)
+    assert "tobacco" in cohort.habits
+    assert all(cohort.X[column].nunique() > 20 for column in cohort.habits.values())
+
+
+def test_other_names_are_refused(men, parts):
+    with pytest.raises(ValueError, match="saheart, smart"):
+        cohorts.load("votes")
+    with pytest.raises(ValueError, match="not 'coffee'"):
+        cohorts.impacts(men, "coffee", parts)
+
+
+def test_a_readers_table_loses_only_its_target(men, table):
+    assert list(men.X) == ["cigarettes", "drinks", "height", "work"]
+    assert men.y.tolist() == (table["health"] == "bad").tolist()
+
+
+@pytest.mark.parametrize(
+    ("bad", "good", "positive"), [(1, 0, 1), (1, -1, "1"), (2.0, 1.0, 2), (True, False, True)]
+)
+def test_outcomes_need_not_be_words(men, table, tmp_path, bad, good, positive):
+    coded = table.assign(health=np.where(men.y, bad, good))
+    assert load(coded, tmp_path, positive=positive).y.tolist() == men.y.tolist()
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "cause"),
+    [
+        ({}, {"target": "outcome"}, "no target column 'outcome'"),
+        ({}, {"positive": "ill"}, "positive is 'ill'"),
+        ({}, {"alcohol": "cigarettes"}, "three different"),
+        ({}, {"tobacco": "work"}, "tobacco column 'work' must hold numbers"),
+        ({"drinks": 0}, {}, "alcohol column 'drinks' must hold numbers that vary"),
+        ({"height": np.nan}, {}, "no values: .'height'"),
+        ({"health": ["good", "bad", "other"] * 50}, {}, "two outcomes, but has 3"),
+        ({"health": ["good", "bad", None] * 50}, {}, "missing in 50 rows"),
+        ({"health": ["bad"] + ["good"] * 149}, {}, "at least 3 rows"),
+    ],
+)
+def test_an_unfit_table_is_refused(table, tmp_path, columns, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        load(table.assign(**columns), tmp_path, **options)
+
+
+def test_held_out_scores_are_those_of_the_studys_first_run(men, parts):
+    study = sebag.study(men.X, men.y, {"roger": sebag.roger(n_runs=2)}, n_jobs=1)
+    areas = [auc(men.y[part.rows], part.scores) for part in parts]
+    assert areas == study.runs.query("run == 0")["auc"].tolist()
+
+
+def test_the_planted_habit_has_the_larger_impact_and_weight(men, parts):
+    tobacco, alcohol = (cohorts.summarise(cohorts.impacts(men, h, parts)) for h in men.habits)
+    assert len(tobacco) == sebag.N_SPLITS
+    assert (tobacco["gap"] > alcohol["gap"].abs()).all()
+    weights = cohorts.profiles(men, n_jobs=1).weights
+    assert len(weights) == sebag.N_RUNS
+    assert weights.median().idxmax() == "cigarettes"
+
+
+def test_the_lot_chooses_among_non_smokers(men, parts):
+    first, second = (cohorts.impacts(men, "tobacco", parts, lot=lot)[0] for lot in (0, 1))
+    assert set(first.low_rows) != set(second.low_rows)
+    assert not men.X["cigarettes"].iloc[parts[0].rows[second.low_rows]].any()
+
+
+def test_a_summary_tells_higher_curves_from_separate_groups():
+    result = impact([0, 3, 1, 0.5, 1, 2, 5], np.arange(7), fraction=2 / 7)
+    assert cohorts.summarise([result]).to_dict("records") == [
+        {"gap": 2.0, "low_below": 0.5, "high_above": 1.0, "always_higher": True, "apart": False}
+    ]
+
+
+def test_one_cell_points_the_whole_chapter_at_a_readers_table(table, tmp_path):
+    table.to_csv(tmp_path / "men.csv", index=False, sep=";", decimal=",")
+    notebook = nbformat.read(BOOK / "atherosclerosis.ipynb", as_version=4)
+    (switch,) = (cell for cell in notebook.cells if cell.source.startswith("STULONG = None"))
+    switch.source = f"STULONG = {COLUMNS | {'path': 'men.csv'}}"
+    # Short searches: this tests the chapter's plumbing, and none of its numbers.
+    switch.source += "\nfrom functools import partial"
+    switch.source += "\nsebag.roger = partial(sebag.roger, n_runs=2, max_evaluations=200)"
+    execute(notebook, tmp_path)
+    shown = str([cell.outputs for cell in notebook.cells if cell.cell_type == "code"])
+    assert "STULONG: zero weights are optimal in 0 of 11 splits" in shown
+    assert "saheart" not in shown
