@@ -1,11 +1,10 @@
-# conda env create -f environment.yml && conda activate roclib && make book
+# conda env create -f environment.yml && conda activate roclib && python make.py book
 name: roclib
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - python=3.13
-  - make
   # The library
   - defusedxml>=0.7.1
   - jinja2>=3.1
@@ -17,8 +16,7 @@ dependencies:
   - pandas>=2.2.2
   - scikit-learn>=1.6
   - scipy>=1.13
-  - seaborn>=0.13.2
-  - threadpoolctl>=3.1
+  - threadpoolctl>=3.5
   - tqdm>=4.66
   # The book
   - beautifulsoup4
@@ -30,6 +28,7 @@ dependencies:
   - nbclient
   - plotly>=6
   - pypdf
+  - seaborn>=0.13.2
   # Tests and lint
   - distributed
   - hatchling
@@ -38,6 +37,7 @@ dependencies:
   - nbval
   - pandas-stubs
   - pytest
+  - pytest-xdist
   - ruff
   - types-pyyaml
   - types-tqdm

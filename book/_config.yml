@@ -1,10 +1,10 @@
 title: Learning in ROC space
 author: The roclib authors
 only_build_toc_files: true
-exclude_patterns: [".*", "**.ipynb"]
 
+# The build runs the chapters itself, and gives Sphinx the executed notebooks.
 execute:
-  timeout: 1800
+  execute_notebooks: "off"
 
 parse:
   myst_enable_extensions: [colon_fence, dollarmath]
@@ -16,14 +16,12 @@ html:
     MIT licence, and each data set under its own terms.
 
 # With an address, as in https://HOST/OWNER/NAME, each notebook gets Binder and Colab buttons.
-# Run `make refresh` after setting it.
+# Run `make book` after setting it.
 repository:
   url: ""
   branch: main
 
 sphinx:
-  local_extensions:
-    _tools.sphinx_extension: ..
   # Otherwise html_theme_options below would replace the options set above.
   recursive_update: true
   config:
@@ -46,13 +44,6 @@ sphinx:
       - _tools.sphinx_extension
       - _tools.sphinx_sliders
     language: en_GB
-    include_patterns: ["book/*.md"]
-    # Inline execution keeps the kernel alive for {eval}.
-    nb_execution_mode: inline
-    nb_eval_name_regex: ".*"
-    nb_execution_show_tb: true
-    nb_output_stderr: error
-    nb_merge_streams: true
     bibtex_default_style: plain
     bibtex_reference_style: author_year_round
     autodoc_member_order: bysource

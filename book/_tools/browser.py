@@ -1,8 +1,7 @@
-"""Find and start Chromium. `python -m _tools.browser` fails if there is none."""
+"""Find and start Chromium."""
 
 import os
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,7 +27,7 @@ def chromium() -> Iterator[Browser]:
         if not found and not Path(playwright.chromium.executable_path).exists():
             raise NoBrowserError(
                 f"Chromium was not found: install it, name it in {SETTING}, "
-                "or run .venv/bin/playwright install chromium"
+                "or run python make.py browser"
             )
         with playwright.chromium.launch(executable_path=found) as browser:
             yield browser
@@ -38,11 +37,3 @@ def wait_for_maths(page: Page) -> None:
     """Return once MathJax, if the page has it, has set every formula and loaded its fonts."""
     page.evaluate("async () => { await window.MathJax?.startup?.promise; }")
     page.evaluate("async () => { document.body.offsetHeight; await document.fonts.ready; }")
-
-
-if __name__ == "__main__":
-    try:
-        with chromium() as started:
-            print(f"Chromium {started.version}")
-    except (NoBrowserError, FileNotFoundError) as error:
-        sys.exit(str(error))

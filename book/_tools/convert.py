@@ -9,8 +9,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from _tools.exercises import EXERCISE, FOLDED, SOLUTION, Exercises, Piece
 from _tools.pages import ChapterError, figure_options, has_tag, read_cells
 from _tools.plain_markdown import PlainMarkdown
-from _tools.prose_values import UNCHECKED, values_cells
-from _tools.repository import find_repository
+from _tools.checks import CLAIMS, UNCHECKED, claims_source, refuse_misplaced_checks, values_cells
+from _tools.repository import find_repository, how_to_install
 
 # The tags that a code cell may have, and what JupyterLab folds away for each.
 TAGS = {
@@ -20,8 +20,12 @@ TAGS = {
     "remove-input": ["source_hidden"],
     "remove-cell": ["source_hidden", "outputs_hidden"],
     "raises-exception": [],
+    CLAIMS: ["source_hidden"],
     UNCHECKED: [],
 }
+
+# The cell that installs the library on Colab, which is not in the chapter's Markdown.
+INSTALL = "install"
 
 # No version numbers: they would differ between machines.
 METADATA = {
@@ -54,22 +58,24 @@ def convert(page: Path) -> NotebookNode:
             for piece in exercises.split(cell.source):
                 add(_passage(plain.rewrite(piece.text), _metadata(piece, cell)))
     exercises.finish()
-    if repository := find_repository(page.parent):
-        first = next(index for index, cell in enumerate(cells) if cell.cell_type == "code")
-        folded = {"jupyter": {"source_hidden": True}}
-        cells.insert(first, new_code_cell(repository.install_cell(), metadata=folded))
     if references := plain.citations.references():
         cells += _passage("## References\n\n" + "\n".join(f"- {r}" for r in references), {})
-    # Without a heading, this note would be folded away with a solution above it.
-    rule = "## About this notebook" if has_tag(cells[-1], SOLUTION) else "---"
-    cells += _passage(
-        f"{rule}\n\n*Generated from `{page.name}` by `make refresh`. Figures and timings are not "
-        "stored: run the cells to see them.*",
-        {},
-    )
+    cells[:0] = _opening(page)
     for index, cell in enumerate(cells):
         cell.id = f"cell-{index}"
     return nbformat.v4.new_notebook(cells=cells, metadata=nbformat.from_dict(METADATA))
+
+
+def _opening(page: Path) -> list[NotebookNode]:
+    repository = find_repository(page.parent)
+    note = new_markdown_cell(
+        f"*{how_to_install(repository)} Then run the cells in order, and change whatever you like. "
+        "The text describes the results with the original settings.*"
+    )
+    if not repository:
+        return [note]
+    metadata = {"tags": [INSTALL], "jupyter": {"source_hidden": True}}
+    return [note, new_code_cell(repository.install_cell(), metadata=metadata)]
 
 
 def _metadata(piece: Piece, passage: NotebookNode) -> dict[str, object]:
@@ -87,10 +93,12 @@ def _passage(text: str, metadata: dict[str, object]) -> list[NotebookNode]:
 
 
 def _code_cell(cell: NotebookNode) -> NotebookNode:
+    refuse_misplaced_checks(cell)
     metadata = dict(cell.metadata)
     for tag in metadata.get("tags", []):
         if tag not in TAGS:
             raise ChapterError(f"unknown cell tag {tag!r}; the tags are {', '.join(TAGS)}")
         for part in TAGS[tag]:
             metadata.setdefault("jupyter", {})[part] = True
-    return new_code_cell(cell.source, metadata=nbformat.from_dict(metadata))
+    source = claims_source(cell) if has_tag(cell, CLAIMS) else cell.source
+    return new_code_cell(source, metadata=nbformat.from_dict(metadata))

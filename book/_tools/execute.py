@@ -1,71 +1,82 @@
-"""Run a notebook, and keep only the outputs that are the same on every machine."""
+"""Execute a notebook, and refuse outputs that the book should not publish."""
 
+import os
 import re
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 import zmq
 from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError
+from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
 from traitlets.config import Config
 
-from _tools.pages import ROOT, ChapterError, figure_options
-from _tools.prose_values import is_unchecked
+from _tools.checks import is_check
+from _tools.pages import ROOT, ChapterError, code_cells, figure_options
+from rocbook.claims import VALUES_MIME
 from rocbook.sliders import PLOTLY_MIME
 
-# A kernel prints a warning at every start unless its connection is encrypted.
-KERNEL_CONFIG = Config(KernelManager={"transport_encryption": "auto"} if zmq.has("curve") else {})
+# Without other kernels to choose from, "python3" is the Python that runs these tools.
+_CONFIG = Config(KernelSpecManager={"kernel_dirs": []})
+if zmq.has("curve"):
+    # A kernel prints a warning at every start unless its connection is encrypted.
+    _CONFIG.KernelManager.transport_encryption = "auto"
 
 _MACHINE_SPECIFIC = re.compile(
-    "|".join([re.escape(f"{ROOT}/"), re.escape(f"{sys.prefix}/lib"), r" at 0x[0-9a-f]+"])
+    "|".join([re.escape(f"{ROOT}{os.sep}"), re.escape(f"{sys.prefix}/lib"), r" at 0x[0-9a-f]+"])
 )
 
 
-def execute(notebook: NotebookNode, folder: Path) -> None:
-    """Run the notebook in place, with `folder` as its working directory."""
+def core_limits(cores: int) -> dict[str, str]:
+    """Environment variables that keep a chapter to its share of the cores.
+
+    The chapters share their work out with joblib. Their matrices are too small for the threads of
+    BLAS and OpenMP, which would only take time from the chapter that runs beside them.
+    """
+    single = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+    return single | {"LOKY_MAX_CPU_COUNT": str(cores)}
+
+
+def execute(notebook: NotebookNode, folder: Path, variables: Mapping[str, str]) -> None:
+    """Run the notebook in place, in the working directory `folder`, with extra `variables`."""
     metadata = notebook.metadata.copy()
-    client = NotebookClient(
-        notebook, config=KERNEL_CONFIG, record_timing=False, coalesce_streams=True
-    )
+    client = NotebookClient(notebook, config=_CONFIG, record_timing=False, coalesce_streams=True)
     try:
-        client.execute(cwd=str(folder))
-    except CellExecutionError as error:
+        client.execute(cwd=str(folder), env={**os.environ, **variables})
+    except (CellExecutionError, DeadKernelError) as error:
         raise ChapterError(str(error)) from None
     notebook.metadata = metadata
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            _check(cell)
-            cell.outputs = [] if is_unchecked(cell) else [_strip(out) for out in cell.outputs]
 
 
-def _check(cell: NotebookNode) -> None:
-    options = figure_options(cell)
-    for output in cell.outputs:
-        data = output.get("data", {})
-        text = output.get("text") or data.get("text/plain", "")
-        if output.get("name") == "stderr":
-            problem = f"writes to stderr:\n{text}"
-        elif _MACHINE_SPECIFIC.search(text):
-            problem = f"shows a path or a memory address:\n{text}"
-        elif any(map(_is_image, data)) and not (options.get("caption") and options.get("alt")):
-            problem = "draws a figure, so it needs a caption and alternative text"
-        elif "caption" in options and len(cell.outputs) > 1:
-            problem = "has a caption, so its figure must be its only output"
-        else:
-            continue
-        raise ChapterError(f"the cell\n\n{cell.source}\n\n{problem}")
+def check_outputs(notebook: NotebookNode) -> None:
+    """Refuse a run with a failed claim, a warning, a path, or a figure without its description."""
+    problems = [
+        f"the cell\n\n{cell.source}\n\n{problem}"
+        for cell in code_cells(notebook)
+        for output in cell.outputs
+        if (problem := _problem(cell, output))
+    ]
+    if problems:
+        raise ChapterError("\n\n".join(problems))
 
 
-def _strip(output: NotebookNode) -> NotebookNode:
-    if "data" in output:
-        # A figure's line of text stays: nbval then notices a figure that is no longer drawn.
-        output.data = {kind: value for kind, value in output.data.items() if not _is_image(kind)}
-        output.metadata = {}
-    if "traceback" in output:
-        output.traceback = [f"{output.ename}: {output.evalue}"]
-    return output
-
-
-def _is_image(mime_type: str) -> bool:
+def is_image(mime_type: str) -> bool:
+    """Whether this form of an output is a picture."""
     return mime_type.startswith("image/") or mime_type == PLOTLY_MIME
+
+
+def _problem(cell: NotebookNode, output: NotebookNode) -> str | None:
+    options, data = figure_options(cell), output.get("data", {})
+    text = output.get("text") or data.get("text/plain", "")
+    if output.get("name") == "stderr":
+        return f"writes to stderr:\n{text}"
+    if is_check(cell) and VALUES_MIME not in data:
+        return f"finds that the text and the results disagree:\n{text}"
+    if _MACHINE_SPECIFIC.search(text):
+        return f"shows a path or a memory address:\n{text}"
+    if any(map(is_image, data)) and not (options.get("caption") and options.get("alt")):
+        return "draws a figure, so it needs a caption and alternative text"
+    if "caption" in options and len(cell.outputs) > 1:
+        return "has a caption, so its figure must be its only output"
+    return None

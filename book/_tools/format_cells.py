@@ -1,10 +1,14 @@
-"""Format chapters' code cells with ruff: python -m _tools.format_cells [CHAPTER ...]"""
+"""Format chapters' code cells with ruff."""
 
 import subprocess
 import sys
 from pathlib import Path
 
-from _tools.pages import BOOK, ChapterError, chapters, read_cells
+from _tools.checks import CLAIMS
+from _tools.pages import BOOK, ChapterError, has_tag, read_cells
+
+# A notebook indents its claims by four spaces.
+_WIDTH_OF_CLAIMS = 84
 
 
 def format_cells(page: Path) -> None:
@@ -13,22 +17,20 @@ def format_cells(page: Path) -> None:
     for cell in read_cells(page):
         if cell.cell_type == "code" and cell.source:
             start = rest.index(cell.source, rest.index("```{code-cell}"))
-            done += rest[:start] + _format(cell.source)
+            done += rest[:start] + _format(cell.source, has_tag(cell, CLAIMS))
             rest = rest[start + len(cell.source) :]
-    page.write_text(done + rest, encoding="utf-8")
+    page.write_text(done + rest, encoding="utf-8", newline="\n")
 
 
-def _format(source: str) -> str:
-    command = [sys.executable, "-m", "ruff", "format", "-"]
+def _format(source: str, holds_claims: bool) -> str:
+    width = [f"--line-length={_WIDTH_OF_CLAIMS}"] if holds_claims else []
+    in_order = _ruff(source, "check", "--select=I", "--fix-only", "--quiet", *width)
+    return _ruff(in_order, "format", *width).rstrip("\n")
+
+
+def _ruff(source: str, *arguments: str) -> str:
+    command = [sys.executable, "-m", "ruff", *arguments, "-"]
     result = subprocess.run(command, input=source, capture_output=True, encoding="utf-8", cwd=BOOK)
     if result.returncode:
         raise ChapterError(f"ruff cannot format the cell\n\n{source}\n\n{result.stderr}")
-    return result.stdout.rstrip("\n")
-
-
-if __name__ == "__main__":
-    try:
-        for chapter in chapters(sys.argv[1:]):
-            format_cells(chapter)
-    except ChapterError as error:
-        sys.exit(f"Error: {error}")
+    return result.stdout

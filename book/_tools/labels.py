@@ -6,6 +6,14 @@ from typing import Literal
 
 from _tools.pages import ChapterError, directive, figure_options, has_code, parse, read_cells
 
+# The least that Sphinx accepts as the target of each kind of reference.
+_STAND_INS = {
+    "section": "({label})=\n## {text}",
+    "figure": "```{{code-block}} text\n:name: {label}\n:caption: Not built\n\n...\n```",
+    "equation": "$$\n0\n$$ ({label})",
+    "exercise": ":::{{exercise}}\n:label: {label}\n\nNot built\n:::",
+}
+
 
 @dataclass(frozen=True)
 class Target:
@@ -62,3 +70,14 @@ def find_target(label: str, page: Path) -> Target:
         if label in candidate.read_text(encoding="utf-8") and label in (own := targets(candidate)):
             return own[label]
     raise ChapterError(f"no section, figure, equation or exercise has the label {label!r}")
+
+
+def outline(page: Path) -> str:
+    """The page's title and labels alone, so that references to it resolve without running it."""
+    try:
+        heading, labels = title(page), targets(page)
+    except (ChapterError, ValueError):
+        # Another page's half-written state should not stop the one that is being previewed.
+        heading, labels = page.stem, {}
+    parts = [_STAND_INS[t.kind].format(label=label, text=t.text) for label, t in labels.items()]
+    return "\n\n".join([f"# {heading}", *parts]) + "\n"

@@ -1,6 +1,9 @@
 """Find and read the book's Markdown pages."""
 
+import copy
 import re
+from functools import cache
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,7 +26,7 @@ _OPTION = re.compile(r":([\w-]+):(.*)\n")
 
 
 class ChapterError(Exception):
-    """A chapter breaks one of the rules in CONTRIBUTING.md."""
+    """A chapter breaks one of the rules in book/writing.md."""
 
 
 @dataclass(frozen=True)
@@ -50,9 +53,9 @@ def has_code(page: Path) -> bool:
     return "```{code-cell}" in page.read_text(encoding="utf-8")
 
 
-def chapters(names: list[str]) -> list[Path]:
+def chapters(names: Sequence[str] = (), book: Path = BOOK) -> list[Path]:
     """The named pages that have code, or all such pages if none is named."""
-    pages = [find_page(name) for name in names] or sorted(BOOK.glob("*.md"))
+    pages = [find_page(name, book) for name in names] or sorted(book.glob("*.md"))
     return [page for page in pages if has_code(page)]
 
 
@@ -61,7 +64,22 @@ def read_cells(page: Path) -> list[NotebookNode]:
     text = page.read_text(encoding="utf-8")
     if not has_code(page):
         return [nbformat.v4.new_markdown_cell(text)]
+    return copy.deepcopy(_cells_in(text))
+
+
+@cache  # Every cross-reference looks into the page that it points at.
+def _cells_in(text: str) -> list[NotebookNode]:
     return list(jupytext.reads(text, fmt="md:myst").cells)
+
+
+def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
+    """The notebook's code cells, in order."""
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def build_folder(book: Path) -> Path:
+    """Where everything that is built from a book goes."""
+    return book.parent / "_build"
 
 
 def parse(text: str) -> list[Token]:

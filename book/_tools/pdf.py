@@ -1,7 +1,6 @@
-"""Print the built book as one PDF: python -m _tools.pdf [SITE]"""
+"""Print the built book as one PDF."""
 
 import io
-import sys
 import tempfile
 from pathlib import Path
 
@@ -9,9 +8,9 @@ import yaml
 from playwright.sync_api import Browser, Page
 from pypdf import PdfReader
 
-from _tools.browser import NoBrowserError, chromium, wait_for_maths
+from _tools.browser import chromium, wait_for_maths
 from _tools.one_page import join
-from _tools.pages import BOOK, ROOT, ChapterError
+from _tools.pages import BOOK, ChapterError
 
 # Code wraps. A table or an equation cannot, so it shrinks.
 _FIT = """() => {
@@ -61,18 +60,8 @@ def _print(page: Page) -> bytes:
     return page.pdf(prefer_css_page_size=True, print_background=True, outline=True, tagged=True)
 
 
-def main(site: Path = ROOT / "_build" / "html") -> None:
-    if not (site / "book" / "index.html").is_file():
-        raise ChapterError(f"there is no built book in {site}: run make book")
+def write_pdf(site: Path, path: Path) -> None:
+    """Print the built site, under the title and author of the book's settings."""
     config = yaml.safe_load((BOOK / "_config.yml").read_text(encoding="utf-8"))
-    path = site.resolve().with_name("roclib.pdf")
     with chromium() as browser:
         path.write_bytes(print_book(browser, site, config["title"], config["author"]))
-    print(f"The book is {path}")
-
-
-if __name__ == "__main__":
-    try:
-        main(*map(Path, sys.argv[1:2]))
-    except (ChapterError, NoBrowserError, FileNotFoundError) as error:
-        sys.exit(f"Error: {error}")

@@ -11,7 +11,7 @@ from markdown_it.token import Token
 from _tools.citations import Citations
 from _tools.labels import address, find_target, title
 from _tools.pages import ChapterError, directive, find_page, parse
-from _tools.prose_values import placeholder
+from _tools.checks import placeholder
 
 ADMONITIONS = {
     "note": "Note",
@@ -22,7 +22,7 @@ ADMONITIONS = {
 }
 
 # The parser gives no positions within a line. Code and maths are matched only to be skipped.
-_INLINE = re.compile(
+INLINE = re.compile(
     r"""
       \{(?P<role>[\w:+-]+)\}(?P<ticks>`+)(?P<content>.+?)(?P=ticks)
     | (?P<code>`+).+?(?P=code)
@@ -34,6 +34,11 @@ _INLINE = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _TEXT_AND_TARGET = re.compile(r"(?P<text>.+?)\s*<(?P<target>[^<>]+)>")
+
+
+def role_content(found: re.Match[str]) -> str:
+    """What stands between the backticks of a role that `INLINE` has matched."""
+    return found["content"].replace("\n", " ").strip()
 
 
 class PlainMarkdown:
@@ -66,7 +71,7 @@ class PlainMarkdown:
                 number = find_target(token.info, self.page).text
                 return f"$$\n{token.content.strip()} \\tag{{{number}}}\n$$"
             case _:
-                return _INLINE.sub(self._inline, source)
+                return INLINE.sub(self._inline, source)
 
     def _directive(self, name: str, argument: str, body: str) -> str:
         if name == "admonition":
@@ -80,9 +85,9 @@ class PlainMarkdown:
 
     def _inline(self, found: re.Match[str]) -> str:
         if found["role"]:
-            return self._role(found["role"], found["content"].replace("\n", " ").strip())
+            return self._role(found["role"], role_content(found))
         if found["page"]:
-            return self._link_to_page(found["page"], _INLINE.sub(self._inline, found["text"]))
+            return self._link_to_page(found["page"], INLINE.sub(self._inline, found["text"]))
         if found["footnote"]:
             raise ChapterError("JupyterLab cannot show footnotes")
         return found[0]

@@ -16,6 +16,11 @@ class Repository:
     url: str
     branch: str
 
+    @property
+    def requirement(self) -> str:
+        """What pip needs to install the library with the book's dependencies."""
+        return f"roclib[book] @ git+{self.url}@{self.branch}"
+
     def launchers(self, notebook: str) -> dict[str, str]:
         """The address that opens a notebook, such as "book/auc.ipynb", on each service."""
         parts, branch = urlsplit(self.url), quote(self.branch, safe="")
@@ -34,9 +39,17 @@ class Repository:
         return (
             "# Colab starts without the library.\n"
             'if "google.colab" in str(type(get_ipython())):\n'
-            f'    source = "git+{self.url}@{self.branch}"  # noqa: E501, RUF100\n'
-            "    %pip install --quiet plotly {source}"
+            f'    source = "{self.requirement}"  # noqa: E501, RUF100\n'
+            '    %pip install --quiet "{source}"'
         )
+
+
+def how_to_install(repository: Repository | None) -> str:
+    """The sentences with which every notebook opens."""
+    needs = "This notebook needs the roclib library, with Python 3.11 or newer."
+    if repository:
+        return f'{needs} To install it, run `pip install "{repository.requirement}"`.'
+    return f'{needs} To install it, run `pip install ".[book]"` in a copy of its repository.'
 
 
 def find_repository(book: Path) -> Repository | None:

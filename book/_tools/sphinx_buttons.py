@@ -3,28 +3,16 @@
 The theme's own would offer a notebook full of raw MyST.
 """
 
-import shutil
 from pathlib import Path
 from typing import Any
 
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from _tools.handouts import write_handouts
 from _tools.repository import find_repository
 
+_THEMES_SOURCE = "download-source-button"
 _LOGOS = {"Binder": "_static/images/logo_binder.svg", "Colab": "_static/images/logo_colab.png"}
-
-
-def _write_downloads(app: Sphinx) -> None:
-    notebooks, site = sorted(Path(app.srcdir, "book").glob("*.ipynb")), Path(app.outdir)
-    for folder in (site / "notebooks", site / "handouts"):
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-    for notebook in notebooks:
-        shutil.copy(notebook, site / "notebooks")
-    write_handouts(notebooks, site / "handouts")
-    shutil.make_archive(str(site / "handouts"), "zip", site, "handouts")
 
 
 def _link(text: str, tooltip: str, icon: str, url: str) -> dict[str, str]:
@@ -48,6 +36,7 @@ def _add_buttons(
     notebook = Path(f"{name}.ipynb")
     if not (app.srcdir / notebook).is_file():
         return
+    downloads[:] = [button for button in downloads if button.get("label") != _THEMES_SOURCE]
     downloads[:0] = [
         download("Notebook", "This page as a notebook", "code", f"notebooks/{notebook.name}"),
         download("Handout", "The notebook without solutions", "pen", f"handouts/{notebook.name}"),
@@ -68,7 +57,6 @@ def _hide_address(app: Sphinx, config: Config) -> None:
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("config-inited", _hide_address)
-    app.connect("builder-inited", _write_downloads)
     # After the theme has made its own buttons.
     app.connect("html-page-context", _add_buttons, priority=600)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

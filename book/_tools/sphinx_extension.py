@@ -1,10 +1,8 @@
 """The settings that book/_config.yml cannot express."""
 
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
-from myst_nb.core.execute import inline
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinxcontrib.bibtex.plugin import register_plugin
@@ -12,7 +10,6 @@ from sphinxcontrib.bibtex.style.referencing import BracketStyle
 from sphinxcontrib.bibtex.style.referencing.author_year import AuthorYearReferenceStyle
 
 from _tools.citations import bib_files
-from _tools.execute import KERNEL_CONFIG
 
 
 def _round_brackets() -> BracketStyle:
@@ -32,9 +29,6 @@ def _find_bibliographies(app: Sphinx, config: Config) -> None:
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    # MyST-NB has no setting for its kernels.
-    client = partial(inline.ModifiedNotebookClient, config=KERNEL_CONFIG)
-    inline.ModifiedNotebookClient = client
     register_plugin("sphinxcontrib.bibtex.style.referencing", "author_year_round", AuthorYearRound)
     app.connect("config-inited", _find_bibliographies)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

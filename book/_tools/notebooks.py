@@ -1,0 +1,125 @@
+"""The three notebooks that come from a run, and a way to write them that loses nobody's work."""
+
+import copy
+import json
+import re
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from _tools.checks import fill_in, is_check, is_unchecked
+from _tools.convert import convert
+from _tools.dependencies import digest
+from _tools.execute import is_image
+from _tools.exercises import EXERCISE, SOLUTION
+from _tools.pages import code_cells, has_tag
+
+_SEAL = "roclib_digest"
+_LINK_TO_PAGE = re.compile(r"\[([^\[\]]*)\]\([\w-]+\.md(?:#[^\s)]*)?\)")
+
+
+def stored(executed: NotebookNode) -> NotebookNode:
+    """The notebook in the repository: only the outputs that are the same on every machine."""
+    notebook = copy.deepcopy(executed)
+    for cell in code_cells(notebook):
+        if is_unchecked(cell):
+            cell.outputs = []
+        for output in cell.outputs:
+            if "data" in output:
+                # A figure's line of text stays: nbval then notices a figure that is not drawn.
+                output.data = {k: form for k, form in output.data.items() if not is_image(k)}
+                output.metadata = {}
+            if "traceback" in output:
+                output.traceback = [f"{output.ename}: {output.evalue}"]
+    fill_in(notebook)
+    return notebook
+
+
+def download(executed: NotebookNode) -> NotebookNode:
+    """The notebook that the site offers: every output, with the figures and the timings."""
+    notebook = copy.deepcopy(executed)
+    fill_in(notebook)
+    return detached(notebook)
+
+
+def handout(executed: NotebookNode) -> NotebookNode:
+    """The notebook for students: no solutions, no outputs and no checks of the prose."""
+    notebook = download(executed)
+    notebook.cells = [c for c in notebook.cells if not has_tag(c, SOLUTION) and not is_check(c)]
+    for cell in code_cells(notebook):
+        cell.outputs, cell.execution_count = [], None
+    if any(has_tag(cell, EXERCISE) for cell in notebook.cells):
+        notebook.cells[0].source += (
+            "\n\n*The folded cell under each answer checks it. The solutions are in the book.*"
+        )
+    return notebook
+
+
+def detached(notebook: NotebookNode) -> NotebookNode:
+    """Remove the links to pages without code, which exist only beside the book's own notebooks."""
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = _LINK_TO_PAGE.sub(r"\1 (in the book)", cell.source)
+    return notebook
+
+
+def as_text(notebook: NotebookNode) -> str:
+    """The notebook's file, sealed with a digest by which a later change to it can be noticed."""
+    content = json.loads(nbformat.writes(notebook))
+    content["metadata"].pop(_SEAL, None)
+    content["metadata"][_SEAL] = digest(content)
+    return json.dumps(content, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+
+
+def was_changed(path: Path) -> bool:
+    """Whether someone has saved or edited the notebook since these tools wrote it."""
+    try:
+        content = json.loads(path.read_bytes())
+        return bool(content["metadata"].pop(_SEAL) != digest(content))
+    except FileNotFoundError:
+        return False
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return True
+
+
+def is_written(notebook: NotebookNode, path: Path) -> bool:
+    """Whether `path` holds exactly this notebook."""
+    return path.is_file() and path.read_text("utf-8", errors="replace") == as_text(notebook)
+
+
+def write(notebook: NotebookNode, path: Path) -> None:
+    """Write the notebook, unless that would replace a file that someone has changed."""
+    if was_changed(path):
+        print(f"Kept {path}, which has been changed. Move or delete it to get a new copy.")
+    elif not is_written(notebook, path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # An interrupted write must not leave half a file, which would count as changed.
+        partial = path.with_suffix(".partial")
+        partial.write_text(as_text(notebook), encoding="utf-8", newline="\n")
+        partial.replace(path)
+
+
+def is_fresh(page: Path) -> bool:
+    """Whether the stored notebook has the text and code of its Markdown. Nothing is run."""
+    path = page.with_suffix(".ipynb")
+    if not path.is_file() or was_changed(path):
+        return False
+    expected, saved = convert(page), code_cells(nbformat.read(path, as_version=4))
+    if [cell.source for cell in code_cells(expected)] != [cell.source for cell in saved]:
+        return False
+    for cell, saved_cell in zip(code_cells(expected), saved, strict=True):
+        cell.outputs, cell.execution_count = saved_cell.outputs, saved_cell.execution_count
+    return is_written(stored(expected), path)
+
+
+def clear(folder: Path) -> None:
+    """Delete a folder of built files, except for the notebooks that someone has changed."""
+    for path in sorted(folder.rglob("*"), reverse=True):
+        if path.is_dir() and not path.is_symlink():
+            if not any(path.iterdir()):
+                path.rmdir()
+        elif path.parent.name in ("handouts", "notebooks") and was_changed(path):
+            print(f"Kept {path}, which has been changed.")
+        else:
+            path.unlink()

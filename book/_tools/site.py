@@ -1,0 +1,122 @@
+"""Build the site from the chapters' runs. Sphinx itself executes nothing."""
+
+import copy
+import re
+import shutil
+import string
+import zipfile
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from _tools import dependencies, notebooks
+from _tools.checks import CLAIMS, VALUES, recorded_values
+from _tools.convert import INSTALL, METADATA
+from _tools.labels import outline
+from _tools.pages import ROOT, ChapterError, has_code, has_tag
+from _tools.plain_markdown import INLINE, role_content
+from _tools.runs import Run
+
+_ESCAPES = {ord(mark): f"\\{mark}" for mark in string.punctuation}
+
+
+def build_site(book: Path, runs: Sequence[Run], folder: Path) -> Path:
+    """Build `folder`/html, unless it is up to date. A chapter without a run is only outlined."""
+    source, site, stamp = folder / "source", folder / "html", folder / "site.digest"
+    _write_source(book, runs, source)
+    # The API page quotes the library's docstrings.
+    code = [*(ROOT / "roclib").rglob("*.py"), *Path(__file__).parent.glob("*.py")]
+    files = {str(path): dependencies.digest_of_path(path) for path in [*source.rglob("*"), *code]}
+    inputs = dependencies.digest(files, dependencies.digest_of_environment())
+    is_built = stamp.is_file() and (site / "book" / "index.html").is_file()
+    if not is_built or stamp.read_text() != inputs:
+        print("Building the pages", flush=True)
+        stamp.unlink(missing_ok=True)
+        notebooks.clear(site)
+        _run_sphinx(source, site)
+        stamp.write_text(inputs)
+    _write_downloads(runs, site)
+    return site
+
+
+def page_notebook(run: Run) -> NotebookNode:
+    """The chapter's own MyST, with the outputs and the values of its run and without its claims."""
+    executed, values = [], [dict[str, str]()]  # values[n] are those quoted after n cells of code.
+    for before, cell in pairwise(run.notebook.cells):
+        if has_tag(cell, VALUES):
+            values[-1] |= recorded_values(before, cell)
+        elif cell.cell_type == "code" and not has_tag(cell, INSTALL):
+            executed.append(cell)
+            values.append({})
+    page = nbformat.v4.new_notebook(metadata=nbformat.from_dict(METADATA))
+    page.metadata.language_info.pygments_lexer = "ipython3"
+    page.cells, n_run = copy.deepcopy(run.cells), 0
+    for index, cell in enumerate(page.cells):
+        cell.id = f"cell-{index}"
+        if cell.cell_type == "code":
+            cell.outputs = executed[n_run].outputs
+            cell.execution_count = executed[n_run].execution_count
+            n_run += 1
+            if "caption" in (figure := cell.metadata.get("mystnb", {}).get("figure", {})):
+                figure["caption"] = _with_values(figure["caption"], values[n_run])
+        else:
+            cell.source = _with_values(cell.source, values[n_run])
+    page.cells = [cell for cell in page.cells if not has_tag(cell, CLAIMS)]
+    return page
+
+
+def _with_values(text: str, values: Mapping[str, str]) -> str:
+    def replace(found: re.Match[str]) -> str:
+        if found["role"] == "eval" and role_content(found) in values:
+            return values[role_content(found)].translate(_ESCAPES)
+        if found["page"]:
+            return f"[{_with_values(found['text'], values)}]({found['page']}.md)"
+        return found[0]
+
+    return INLINE.sub(replace, text)
+
+
+def _write_source(book: Path, runs: Sequence[Run], source: Path) -> None:
+    """Copy the book for Sphinx, with an executed notebook in place of each chapter's Markdown."""
+    shutil.rmtree(source, ignore_errors=True)
+    pages = source / "book"
+    not_for_sphinx = shutil.ignore_patterns(".*", "*.ipynb", "__pycache__", "_tools", "rocbook")
+    shutil.copytree(book, pages, ignore=not_for_sphinx)
+    shutil.copy(book.parent / "_toc.yml", source)
+    by_page = {run.page: run for run in runs}
+    for page in filter(has_code, book.glob("*.md")):
+        if page in by_page:
+            (pages / page.name).unlink()
+            nbformat.write(page_notebook(by_page[page]), pages / f"{page.stem}.ipynb")
+        else:
+            (pages / page.name).write_text(outline(page), encoding="utf-8")
+
+
+def _run_sphinx(source: Path, site: Path) -> None:
+    from jupyter_book.sphinx import build_sphinx  # It is slow to import, and often not needed.
+
+    failed = build_sphinx(
+        str(source),
+        str(site),
+        noconfig=True,
+        path_config=str(source / "book" / "_config.yml"),
+        confoverrides={"external_toc_path": (source / "_toc.yml").as_posix()},
+        freshenv=True,
+        quiet=True,
+        warningiserror=True,
+        keep_going=True,
+    )
+    if failed:
+        raise ChapterError("Sphinx found the faults above in the pages")
+
+
+def _write_downloads(runs: Sequence[Run], site: Path) -> None:
+    with zipfile.ZipFile(site / "handouts.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for run in runs:
+            name, handout = f"{run.page.stem}.ipynb", notebooks.handout(run.notebook)
+            notebooks.write(notebooks.download(run.notebook), site / "notebooks" / name)
+            notebooks.write(handout, site / "handouts" / name)
+            archive.writestr(f"handouts/{name}", notebooks.as_text(handout))
