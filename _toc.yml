@@ -39,5 +39,6 @@ parts:
       - file: book/data
       - file: book/command-line
       - file: book/api
+      - file: book/writing
       - file: book/references
       - file: book/LICENSE

@@ -89,6 +89,12 @@ def check(chapters: list[str]) -> None:
 
 
 @command
+def test_seeds() -> None:
+    """Run every chapter with another seed, including the slow ones that `test` leaves out."""
+    python("-m", "pytest", "--numprocesses=auto", "-m", "", "tests/book/test_other_seed.py")
+
+
+@command
 def test_pinned() -> None:
     """Test the library alone, with the pinned versions of its dependencies."""
     test_library("pinned", "--constraint=constraints.txt")
@@ -160,8 +166,8 @@ def has_browser() -> None:
 @command
 def constraints() -> None:
     """Pin new dependencies in constraints.txt. With UPGRADE=1, move the old pins too."""
-    groups = "pyproject.toml --extra=book --group=dev --group=peers"
-    output = "--universal --python-version=3.11 --no-header --no-annotate --quiet -o constraints.txt"
+    groups = "pyproject.toml --extra=book --group=dev --group=peers --python-version=3.11"
+    output = "--universal --no-header --no-annotate --quiet --output-file=constraints.txt"
     upgrade = ["--upgrade"] if os.environ.get("UPGRADE") else []
     uv("pip", "compile", *groups.split(), *output.split(), *upgrade)
 

@@ -16,16 +16,39 @@ permissions:
   contents: read
 
 jobs:
-  test:
+  library:
+    name: Library on ${{ matrix.os }}, ${{ matrix.versions }} dependencies
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: windows-latest, python: "3.13", versions: pinned }
+          - { os: macos-latest, python: "3.13", versions: pinned }
+          - { os: macos-15-intel, python: "3.13", versions: pinned }
+          - { os: ubuntu-latest, python: "3.11", versions: lowest }
+          # The book's imbalanced-learn holds scikit-learn back, and this job does not install it.
+          - { os: ubuntu-latest, python: "3.x", versions: newest }
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v7
+        with:
+          python-version: ${{ matrix.python }}
+      - run: python make.py test-${{ matrix.versions }}
+
+  book:
     runs-on: ubuntu-latest
     timeout-minutes: 90
     env:
       NEWEST: ${{ github.event_name == 'schedule' || inputs.newest == true }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ env.NEWEST == 'true' && '3.x' || '3.11' }}
       - name: Move every pin to the newest release
@@ -37,12 +60,26 @@ jobs:
         run: .ci/run
       - name: Add the PDF to the site
         run: cp _build/roclib.pdf _build/html/
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
+  # The slowest chapters are left out of this test in .ci/run.
+  other-seeds:
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+      - run: python make.py test-seeds
+
   publish:
-    needs: test
+    needs: book
     if: >-
       github.ref == 'refs/heads/main' &&
       (github.event_name == 'push' || (github.event_name == 'workflow_dispatch' && !inputs.newest))
@@ -56,4 +93,4 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -83,7 +83,8 @@ def fill_in(notebook: NotebookNode) -> None:
     for passage, cell in pairwise(notebook.cells):
         if not has_tag(cell, VALUES):
             continue
-        parts = _PLACEHOLDER.split(passage.source)
+        if len(parts := _PLACEHOLDER.split(passage.source)) == 1:
+            continue
         if is_unchecked(cell) and not cell.outputs:
             parts[1::2] = ["*(varies by machine)*"] * (len(parts) // 2)
         else:

@@ -14,7 +14,15 @@ from _tools import notebooks
 from _tools.browser import chromium
 from _tools.execute import core_limits
 from _tools.format_cells import format_cells
-from _tools.pages import BOOK, ChapterError, build_folder, chapters, code_cells, figure_options, find_page
+from _tools.pages import (
+    BOOK,
+    ChapterError,
+    build_folder,
+    chapters,
+    code_cells,
+    figure_options,
+    find_page,
+)
 from _tools.pdf import write_pdf
 from _tools.runs import Run, current_runs
 from _tools.site import build_site
@@ -25,7 +33,7 @@ Names = Sequence[str]
 def book(names: Names, folder: Path = BOOK) -> Path:
     """Bring the site, the notebooks and the handouts up to date, and return the site."""
     runs = current_runs(chapters([], folder))
-    _write_notebooks(runs)
+    write_notebooks(runs)
     site = build_site(folder, runs, build_folder(folder))
     print(f"The book is {site / 'book' / 'index.html'}")
     return site
@@ -36,7 +44,7 @@ def page(names: Names, folder: Path = BOOK) -> None:
     if not names:
         raise ChapterError("name a page, as in: python make.py page auc")
     runs = current_runs(chapters(names, folder))
-    _write_notebooks(runs)
+    write_notebooks(runs)
     site = build_site(folder, runs, build_folder(folder) / "page")
     for name in names:
         print(f"The page is {site / 'book' / find_page(name, folder).stem}.html")
@@ -109,7 +117,8 @@ def clean(names: Names, folder: Path = BOOK) -> None:
     notebooks.clear(build_folder(folder))
 
 
-def _write_notebooks(runs: Sequence[Run]) -> None:
+def write_notebooks(runs: Sequence[Run]) -> None:
+    """Write each handout, and each stored notebook whose Markdown has changed."""
     for run in runs:
         _write_handout(run)
         if _is_stored(run):

@@ -6,10 +6,10 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from _tools.checks import CLAIMS, UNCHECKED, claims_source, refuse_misplaced_checks, values_cells
 from _tools.exercises import EXERCISE, FOLDED, SOLUTION, Exercises, Piece
 from _tools.pages import ChapterError, figure_options, has_tag, read_cells
 from _tools.plain_markdown import PlainMarkdown
-from _tools.checks import CLAIMS, UNCHECKED, claims_source, refuse_misplaced_checks, values_cells
 from _tools.repository import find_repository, how_to_install
 
 # The tags that a code cell may have, and what JupyterLab folds away for each.

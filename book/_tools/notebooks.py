@@ -50,7 +50,9 @@ def handout(executed: NotebookNode) -> NotebookNode:
     for cell in code_cells(notebook):
         cell.outputs, cell.execution_count = [], None
     if any(has_tag(cell, EXERCISE) for cell in notebook.cells):
-        notebook.cells[0].source += (
+        notebook.cells[
+            0
+        ].source += (
             "\n\n*The folded cell under each answer checks it. The solutions are in the book.*"
         )
     return notebook

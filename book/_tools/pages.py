@@ -2,9 +2,9 @@
 
 import copy
 import re
-from functools import cache
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import jupytext
@@ -49,8 +49,10 @@ def find_page(name: str, book: Path = BOOK) -> Path:
 
 
 def has_code(page: Path) -> bool:
-    """Whether the page has code cells, and so a notebook."""
-    return "```{code-cell}" in page.read_text(encoding="utf-8")
+    """Whether the page is a chapter with code, and so has a notebook."""
+    text = page.read_text(encoding="utf-8")
+    # The manual for authors shows code cells as examples, but has no front matter.
+    return text.startswith("---") and "```{code-cell}" in text
 
 
 def chapters(names: Sequence[str] = (), book: Path = BOOK) -> list[Path]:

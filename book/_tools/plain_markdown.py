@@ -8,10 +8,10 @@ from pathlib import Path
 
 from markdown_it.token import Token
 
+from _tools.checks import placeholder
 from _tools.citations import Citations
 from _tools.labels import address, find_target, title
 from _tools.pages import ChapterError, directive, find_page, parse
-from _tools.checks import placeholder
 
 ADMONITIONS = {
     "note": "Note",

@@ -103,7 +103,7 @@ def _run_sphinx(source: Path, site: Path) -> None:
         str(site),
         noconfig=True,
         path_config=str(source / "book" / "_config.yml"),
-        confoverrides={"external_toc_path": (source / "_toc.yml").as_posix()},
+        confoverrides={"latex_individualpages": False},  # It has no default for this.
         freshenv=True,
         quiet=True,
         warningiserror=True,

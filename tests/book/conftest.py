@@ -30,8 +30,8 @@ def write_page(tmp_path_factory):
     """Write a chapter into a new book, or beside another page."""
 
     def write(body, name="chapter", beside=None):
-        book = beside.parent if beside else tmp_path_factory.mktemp("book")
-        (book / "bibliography").mkdir(exist_ok=True)
+        book = beside.parent if beside else tmp_path_factory.mktemp("project") / "book"
+        (book / "bibliography").mkdir(parents=True, exist_ok=True)
         (book / "bibliography" / "plants.bib").write_text(BIBLIOGRAPHY)
         page = book / f"{name}.md"
         page.write_text(FRONT_MATTER + body, encoding="utf-8")

@@ -4,8 +4,8 @@ import nbformat
 import pytest
 from sphinx_external_toc.parsing import parse_toc_yaml
 
+from _tools.notebooks import is_fresh
 from _tools.pages import BOOK, ROOT, figure_options, has_code
-from _tools.refresh import is_fresh
 
 PAGES = [ROOT / f"{name}.md" for name in parse_toc_yaml(ROOT / "_toc.yml")]
 CHAPTERS = [page for page in PAGES if has_code(page)]
@@ -23,7 +23,12 @@ def test_the_notebooks_are_those_of_the_chapters_with_code():
 
 @each_chapter
 def test_notebook_agrees_with_its_markdown(page):
-    assert is_fresh(page), f"run: make refresh CHAPTERS={page.stem}"
+    assert is_fresh(page), f"run: python make.py page {page.stem}"
+
+
+@each_chapter
+def test_notebook_opens_by_saying_how_to_install_the_library(page):
+    assert "pip install" in nbformat.read(page.with_suffix(".ipynb"), as_version=4).cells[0].source
 
 
 @each_chapter

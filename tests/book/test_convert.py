@@ -32,7 +32,7 @@ def passages(write_page):
     def rewrite(text):
         page = write_page(text + CELL)
         write_page(OTHER, "other", beside=page)
-        return [cell.source for cell in convert(page).cells if cell.cell_type == "markdown"]
+        return [cell.source for cell in convert(page).cells[1:] if cell.cell_type == "markdown"]
 
     return rewrite
 
@@ -91,6 +91,9 @@ def test_only_cited_works_are_listed(passages):
         ("{numref}`eq-far`", "any figure"),
         ("{doc}`missing`", "no page"),
         ("```{code-cell} ipython3\n:tags: [nbval-skip]\n\npass\n```", "unknown cell tag"),
+        ("```{code-cell} ipython3\nif x:\n    assert x\n```", "holds an assert"),
+        ("```{code-cell} ipython3\n:tags: [claims]\n\nassert x\n```", "holds an assert"),
+        ("```{code-cell} ipython3\nclaim(x, 'It is so.')\n```", "cell of its own"),
     ],
 )
 def test_what_cannot_be_shown_is_an_error(passages, myst, message):

@@ -3,12 +3,13 @@
 import subprocess
 import sys
 
+import nbformat
 import pytest
 from nbformat.v4 import new_output
 
 from _tools.convert import convert
 from _tools.exercises import FOLDED, SOLUTION, check_verdicts
-from _tools.handouts import write_handouts
+from _tools.notebooks import handout, write
 from _tools.pages import BOOK, ChapterError, has_tag
 
 CELL = "```{code-cell} ipython3\npass\n```\n\n"
@@ -19,8 +20,8 @@ END = ":::{solution-end}\n:::\n\n"
 
 def test_a_solution_is_folded_and_tagged(write_page):
     text = f"See {{numref}}`ex-why`.\n\n{ASK}{START}Because.\n\n{CELL}{END}## Next"
-    cells = convert(write_page(text)).cells
-    assert [(cell.source, has_tag(cell, SOLUTION)) for cell in cells[:-1]] == [
+    cells = convert(write_page(text)).cells[1:]
+    assert [(cell.source, has_tag(cell, SOLUTION)) for cell in cells] == [
         ("See Exercise 1.", False),
         ("### Exercise 1 (Open: why)\n\nSay why.", False),
         ("#### Solution to exercise 1", True),
@@ -67,9 +68,10 @@ def test_a_wrong_verdict_is_refused(write_page, stub, solution, message):
         check_verdicts(notebook)
 
 
-def test_no_handout_uses_a_name_that_only_a_solution_defines(tmp_path):
+def test_no_handout_uses_a_name_that_only_a_solution_or_a_claim_defines(tmp_path):
     notebooks = list(BOOK.glob("*.ipynb"))
-    write_handouts(notebooks, tmp_path)
+    for path in notebooks:
+        write(handout(nbformat.read(path, as_version=4)), tmp_path / path.name)
     assert len(list(tmp_path.iterdir())) == len(notebooks) > 0
     command = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--select=F821"]
     result = subprocess.run([*command, tmp_path], capture_output=True, text=True)

@@ -55,4 +55,4 @@ def test_the_first_cell_installs_the_library_on_colab_alone(page_at, module, ins
     names = {"get_ipython": type("Shell", (), members)}
     exec(TransformerManager().transform_cell(convert(page_at(MADE_UP)).cells[1].source), names)
     commands = [f"{name} {line.format(**names)}" for name, line in magics]
-    assert commands == [f"pip install --quiet plotly git+{MADE_UP}@main"] * installs
+    assert commands == [f'pip install --quiet "roclib[book] @ git+{MADE_UP}@main"'] * installs

@@ -25,7 +25,7 @@ def test_the_list_holds_the_chapters():
 
 
 def test_opens_with_goals_prerequisites_and_a_time_budget(cells):
-    opening = cells[0].source
+    opening = next(cell.source for cell in cells if cell.source.startswith("# "))
     assert re.search(r"\*\*Goals\.\*\*\s+\S", opening)
     assert re.search(r"\*\*Prerequisites\.\*\*\s+\S", opening)
     assert re.search(r"\*\*Time\.\*\*.*(minutes|hour)", opening)

@@ -20,7 +20,8 @@ def plateau(X: NDArray, y: NDArray, degrees: NDArray, fitness: Mapping[float, ND
     plane.plot(*X[~y].T, "o", color=NEGATIVE)
     plane.set(xlabel="$x_1$", ylabel="$x_2$", xlim=(-2.3, 2.3), ylim=(-2.3, 2.3), aspect="equal")
 
-    ax.axvspan(perfect.min(), perfect.max(), color="0.9", linewidth=0)
+    if perfect.size:  # There is no such direction if a reader makes the classes overlap.
+        ax.axvspan(perfect.min(), perfect.max(), color="0.9", linewidth=0)
     styles = (INK, "-"), (ROGER, "--"), (PALETTE[3], "-.")
     for (margin, values), (colour, dashes) in zip(fitness.items(), styles, strict=True):
         label = f"m = {margin:g}" if margin else "AUC"

@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from _tools.execute import execute
+from _tools.execute import core_limits, execute
 from _tools.pages import BOOK
 from rocbook.replication import cohorts, sebag
 from roclib import auc, impact
@@ -124,7 +124,8 @@ def test_one_cell_points_the_whole_chapter_at_a_readers_table(table, tmp_path):
     # Short searches: this tests the chapter's plumbing, and none of its numbers.
     switch.source += "\nfrom functools import partial"
     switch.source += "\nsebag.roger = partial(sebag.roger, n_runs=2, max_evaluations=200)"
-    execute(notebook, tmp_path)
+    execute(notebook, tmp_path, core_limits(1))
     shown = str([cell.outputs for cell in notebook.cells if cell.cell_type == "code"])
     assert "STULONG: zero weights are optimal in 0 of 11 splits" in shown
     assert "saheart" not in shown
+    assert "original settings" not in shown
