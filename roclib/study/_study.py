@@ -11,15 +11,13 @@ from typing import Any
 
 import pandas as pd
 
-from roclib.study import _summary
-from roclib.study._cohort import Cohort, prepare_cohort
-from roclib.study._evaluation import evaluate
-from roclib.study._findings import Evaluation
-from roclib.study._model import RiskModel
-from roclib.study._options import check_options
-from roclib.study._outputs import check_outputs, write_outputs
-from roclib.study._results import results
-from roclib.study._wording import printable
+from roclib.study._messages import printable
+from roclib.study.columns._cohort import Cohort, prepare_cohort
+from roclib.study.evaluate._cross_validation import check_options, evaluate
+from roclib.study.evaluate._findings import Evaluation
+from roclib.study.model._risk_model import RiskModel
+from roclib.study.report import _summary
+from roclib.study.report._outputs import check_outputs, results, write_outputs
 
 OUTPUTS = "report.html", "results.json", "model.json"
 _TEXT_WIDTH = 85
@@ -68,10 +66,10 @@ class StudyResult:
         Earlier files of those names are replaced, all or none. No other file is touched, and the
         table that was studied is never overwritten.
         """
-        from roclib.study import _report  # It loads matplotlib and jinja2.
+        from roclib.study.report import _html  # It loads matplotlib and jinja2.
 
         texts = (
-            _report.page(self._cohort, self._evaluation, self._source),
+            _html.page(self._cohort, self._evaluation, self._source),
             json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n",
             self.model._to_json(),
         )
@@ -89,9 +87,9 @@ class StudyResult:
         return "\n".join(map(printable, lines))
 
     def _repr_html_(self) -> str:
-        from roclib.study import _report
+        from roclib.study.report import _html
 
-        return _report.for_notebook(self._cohort, self._evaluation, self._source)
+        return _html.for_notebook(self._cohort, self._evaluation, self._source)
 
 
 def run_study(

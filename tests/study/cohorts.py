@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from roclib.study._cohort import Cohort, ColumnReport
-from roclib.study._rules import ColumnRule
+from roclib.study.columns._cohort import Cohort, ColumnReport
+from roclib.study.columns._rules import ColumnRule
 
 
 def clinic(rows, seed=0):

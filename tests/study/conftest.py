@@ -3,7 +3,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from roclib.study._cohort import prepare_cohort
+from roclib.study.columns._cohort import prepare_cohort
 
 
 @pytest.fixture

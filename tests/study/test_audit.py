@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from roclib import datasets
-from roclib.study._audit import audit
+from roclib.study.columns._audit import audit
 
 RNG = np.random.default_rng(0)
 Y = np.arange(300) % 5 == 0

@@ -12,9 +12,8 @@ import pytest
 
 from roclib import datasets
 from roclib.study import _cli, _study, load_model
-from roclib.study._arguments import parse
-from roclib.study._cohort import prepare_cohort
-from roclib.study._examples import load_example
+from roclib.study._cli import load_example, parse
+from roclib.study.columns._cohort import prepare_cohort
 
 STUDY = (
     "study cohort.xlsx --target outcome --positive Event --group patient_id --exclude icu_days "
@@ -162,7 +161,9 @@ def test_the_terminal_hears_of_a_leak_first(folder, evaluated, capsys, tmp_path)
     ],
 )
 def test_bad_input_gets_one_line_before_any_fit(folder, capsys, monkeypatch, command, cause):
-    monkeypatch.setattr("roclib.study._evaluation.plan", lambda *_: pytest.fail("It began."))
+    monkeypatch.setattr(
+        "roclib.study.evaluate._cross_validation.plan", lambda *_: pytest.fail("It began.")
+    )
     before = snapshot(folder)
     assert roclib(command) == 2
     said = capsys.readouterr()
@@ -200,7 +201,7 @@ def test_a_mishap_leaves_earlier_results_whole(
     folder, evaluated, capsys, monkeypatch, command, mishap, status
 ):
     before = snapshot(folder)
-    monkeypatch.setattr("roclib.study._report.page", lambda *_: "A new report")
+    monkeypatch.setattr("roclib.study.report._html.page", lambda *_: "A new report")
     monkeypatch.setattr(os, "fsync", lambda _: mishap())
     assert roclib(command) == status
     assert capsys.readouterr().err.count("\n") == 1

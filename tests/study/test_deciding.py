@@ -3,9 +3,14 @@ import pytest
 from scipy.special import expit
 from scipy.stats import norm
 
-from roclib.study._deciding import choose_threshold, fit_calibrator, guarantee
-from roclib.study._findings import Goal
-from roclib.study._judging import achieved, calibration
+from roclib.study.evaluate._decisions import (
+    choose_threshold,
+    fit_calibrator,
+    guarantee,
+    measure_calibration,
+    measure_flags,
+)
+from roclib.study.evaluate._findings import Goal
 
 Y = np.array([0, 0, 1, 0, 0, 1, 1, 0, 1], bool)
 SCORES = np.arange(9.0)
@@ -72,19 +77,19 @@ def test_too_few_patients_get_a_reason_in_place_of_a_guarantee(rng):
 
 
 def test_achieved_rates_come_from_the_four_counts():
-    result = achieved(Y, SCORES >= 6, np.arange(9))
+    result = measure_flags(Y, SCORES >= 6, np.arange(9))
     assert (result.true_positives, result.false_negatives) == (2, 2)
     assert (result.false_positives, result.true_negatives) == (1, 4)
     rates = result.sensitivity, result.specificity, result.ppv, result.npv
     assert [rate.value for rate in rates] == pytest.approx([2 / 4, 4 / 5, 2 / 3, 4 / 6])
-    assert achieved(Y, SCORES > 99, np.arange(9)).ppv is None
-    assert achieved(Y, SCORES > -1, np.arange(9)).npv is None
+    assert measure_flags(Y, SCORES > 99, np.arange(9)).ppv is None
+    assert measure_flags(Y, SCORES > -1, np.arange(9)).npv is None
 
 
 def test_calibration_bins_keep_tied_risks_together_in_a_file_sorted_by_outcome():
     y = np.arange(400) < 100
     risks = np.where(np.arange(400) % 2, 0.2, 0.3)
-    result = calibration(y, risks, np.arange(400))
+    result = measure_calibration(y, risks, np.arange(400))
     assert [(b.rows, b.observed.value) for b in result.bins] == [(200, 0.25), (200, 0.25)]
     assert [b.predicted for b in result.bins] == pytest.approx([0.2, 0.3])
     assert (result.brier, result.brier_of_event_rate) == pytest.approx((0.19, 0.1875))

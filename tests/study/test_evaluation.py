@@ -14,14 +14,13 @@ from scipy.special import expit
 from tqdm import tqdm
 
 from roclib import RogerClassifier, _parallel, auc
-from roclib.study import _folds, _learning
-from roclib.study._evaluation import as_sample, cross_validate, evaluate
-from roclib.study._explaining import impact_rows, profiles
-from roclib.study._features import Feature
-from roclib.study._findings import MODEL_NAMES, Goal
-from roclib.study._folds import plan
-from roclib.study._rules import ColumnRule
-from roclib.study._scorer import Scorer
+from roclib.study.columns._rules import ColumnRule
+from roclib.study.evaluate._cross_validation import as_sample, cross_validate, evaluate
+from roclib.study.evaluate._explanations import impact_rows, profiles
+from roclib.study.evaluate._findings import Goal
+from roclib.study.model import _fitting
+from roclib.study.model._fitting import plan
+from roclib.study.model._scorer import MODEL_NAMES, Feature, Scorer
 from tests.study.cohorts import clinic, cohort_of
 
 ROWS = 437
@@ -42,7 +41,7 @@ def study(cohort):
 def short_fits(monkeypatch):
     """For tests of what happens around the learners."""
     for name, length in ("RogerClassifier", "max_evaluations"), ("SplitErrorMLP", "n_epochs"):
-        learner = getattr(_learning, name)
+        learner = getattr(_fitting, name)
         defaults = learner.__init__.__kwdefaults__ | {length: 300}
         monkeypatch.setattr(learner.__init__, "__kwdefaults__", defaults)
 
@@ -92,7 +91,7 @@ def test_thresholds_and_risks_carry_over_to_new_rows(study, cohort):
 
 @pytest.mark.usefixtures("short_fits")
 def test_one_held_out_part_is_enough_for_a_large_table(monkeypatch):
-    monkeypatch.setattr(_folds, "MOST_ROWS_FOR_INNER_FOLDS", 2000)
+    monkeypatch.setattr(_fitting, "MOST_ROWS_FOR_INNER_FOLDS", 2000)
     study = evaluate(cohort_of(*clinic(3000)), specificity=0.9)
     assert study.design.inner_folds == 1
     for model in study.models.values():
@@ -137,11 +136,11 @@ def test_no_result_has_an_entry_for_each_row(study):
 
 @pytest.mark.usefixtures("short_fits")
 def test_jobs_change_nothing_and_no_warning_escapes(cohort, monkeypatch):
-    def complaining(*arguments, fit=_learning.fit_scorer):
+    def complaining(*arguments, fit=_fitting.fit_scorer):
         warnings.warn("The solver is unhappy.", stacklevel=1)
         return fit(*arguments)
 
-    monkeypatch.setattr(_learning, "fit_scorer", complaining)
+    monkeypatch.setattr(_fitting, "fit_scorer", complaining)
     with warnings.catch_warnings(record=True) as shown:
         warnings.simplefilter("always")
         one, three = (evaluate(cohort, jobs=jobs, model="mlp", **OPTIONS) for jobs in (1, 3))
@@ -162,7 +161,7 @@ def test_a_watcher_sees_a_bar_for_each_model(cohort, monkeypatch):
 def test_ctrl_c_stops_the_fits_in_other_threads(cohort, monkeypatch, request):
     both_started, cancelled = threading.Barrier(2, _thread.interrupt_main), queue.Queue()
 
-    def endless(sample, rows, _, fit=_learning.fit_scorer):
+    def endless(sample, rows, _, fit=_fitting.fit_scorer):
         both_started.wait(timeout=120)
         try:
             fit(sample, rows, RogerClassifier(max_evaluations=10**9))
@@ -170,7 +169,7 @@ def test_ctrl_c_stops_the_fits_in_other_threads(cohort, monkeypatch, request):
             cancelled.put(error)
             raise
 
-    monkeypatch.setattr(_learning, "fit_scorer", endless)
+    monkeypatch.setattr(_fitting, "fit_scorer", endless)
     # A background job ignores the signal.
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, handler))
@@ -284,6 +283,6 @@ def test_impact_compares_the_two_values_of_a_binary_number_and_hides_tiny_levels
     ],
 )
 def test_a_bad_option_is_refused_before_any_fit(cohort, monkeypatch, options, message):
-    monkeypatch.delattr(_learning, "_choose")
+    monkeypatch.delattr(_fitting, "_choose")
     with pytest.raises(ValueError, match=message):
         evaluate(cohort, **options)

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from roclib.study._folds import FOLDS, deal, places_in_groups, plan
+from roclib.study.model._fitting import FOLDS, places_in_groups, plan, split_into_folds
 
 counts = st.sampled_from([0, 0, 1, 1, 2, 7, 300])
 
@@ -38,7 +38,7 @@ def test_every_part_holds_both_classes_and_whole_groups(with_events, more, flip)
 
 def test_folds_are_stratified(rng):
     y = np.arange(1003) < 52
-    folds = deal(y, np.arange(len(y)), rng)
+    folds = split_into_folds(y, np.arange(len(y)), rng)
     assert set(np.bincount(folds[y])) == {10, 11}
     assert set(np.bincount(folds[~y])) == {190, 191}
 
@@ -46,7 +46,7 @@ def test_folds_are_stratified(rng):
 def test_folds_of_patients_are_even(rng):
     groups = rng.integers(400, size=1200)
     y = rng.random(1200) < 0.15
-    folds = deal(y, groups, rng)
+    folds = split_into_folds(y, groups, rng)
     assert np.ptp(np.bincount(folds[y])) <= 3
     assert np.ptp(np.bincount(folds)) <= 12
 

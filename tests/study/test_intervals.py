@@ -6,9 +6,14 @@ from scipy.stats import binomtest, norm
 from sklearn.metrics import roc_auc_score
 
 from roclib import auc
-from roclib.study import _intervals
-from roclib.study._folds import deal
-from roclib.study._intervals import bootstrap_aucs, degrees_of_freedom, percentile_interval, share
+from roclib.study.evaluate import _intervals
+from roclib.study.evaluate._intervals import (
+    bootstrap_aucs,
+    degrees_of_freedom,
+    percentile_interval,
+    proportion_interval,
+)
+from roclib.study.model._fitting import split_into_folds
 
 
 def repeated_patients(rng):
@@ -27,7 +32,7 @@ def coverage(rng, studies, *, by_patient):
     covered = []
     for seed in range(studies):
         y, scores, groups, truth = repeated_patients(rng)
-        folds = deal(y, groups, rng)
+        folds = split_into_folds(y, groups, rng)
         units = groups if by_patient else np.arange(len(y))
         resampled = bootstrap_aucs(y, scores, folds, units, resamples=300, seed=seed)
         aucs = np.mean([[auc(y[folds == k], s[folds == k]) for s in scores] for k in range(5)], 0)
@@ -65,7 +70,9 @@ def test_a_resample_is_the_mean_of_the_folds_weighted_aucs(rng, monkeypatch):
 def test_models_share_their_resamples(rng):
     y, scores, groups, _ = repeated_patients(rng)
     same_ranks = np.array([scores[0], 3 * scores[0] + 1])
-    first, second = bootstrap_aucs(y, same_ranks, deal(y, groups, rng), groups, resamples=50)
+    first, second = bootstrap_aucs(
+        y, same_ranks, split_into_folds(y, groups, rng), groups, resamples=50
+    )
     assert first.std() > 0.01
     assert np.array_equal(first, second)
 
@@ -80,7 +87,7 @@ def test_a_resample_that_lacks_a_class_gives_no_nan():
 @pytest.mark.parametrize("copies", [1, 4])
 def test_a_share_has_wilsons_interval_and_copies_add_nothing(hits, copies):
     groups = np.repeat(np.arange(40), copies)
-    estimate = share(groups < hits, groups)
+    estimate = proportion_interval(groups < hits, groups)
     expected = binomtest(hits, 40).proportion_ci(method="wilson")
     assert estimate.value == hits / 40
     assert (estimate.low, estimate.high) == pytest.approx(tuple(expected))

@@ -7,13 +7,12 @@ from sklearn.linear_model import LogisticRegression
 
 from roclib import RogerClassifier, SplitErrorMLP, auc
 from roclib._logistic import COSTS, chosen_cost, fixed_logistic, tuned_logistic
-from roclib.study import _learning
-from roclib.study._deciding import choose_threshold
-from roclib.study._evaluation import as_sample
-from roclib.study._features import learn_features, standardised
-from roclib.study._findings import MODEL_NAMES, Goal
-from roclib.study._folds import Training, plan
-from roclib.study._learning import Sample, fit_scorer, learn, rows_for_margin
+from roclib.study.evaluate._cross_validation import as_sample
+from roclib.study.evaluate._decisions import choose_threshold
+from roclib.study.evaluate._findings import Goal
+from roclib.study.model import _fitting
+from roclib.study.model._fitting import Sample, Training, fit_scorer, learn, plan, rows_for_margin
+from roclib.study.model._scorer import MODEL_NAMES, learn_features, standardised
 from tests.study.cohorts import clinic, cohort_of
 
 
@@ -114,7 +113,7 @@ def test_the_margin_is_chosen_once_for_each_training_and_then_fixed(monkeypatch)
             fits.append((self.init, asked, len(X), self.margin_))
             return self
 
-    monkeypatch.setattr(_learning, "RogerClassifier", Watched)
+    monkeypatch.setattr(_fitting, "RogerClassifier", Watched)
     learnt = learnt_on_all_rows("roger", as_sample(cohort_of(*clinic(6000))))
     margin = learnt.settings["margin"]
     assert fits[0] == ("means", "auto", 5000, margin)

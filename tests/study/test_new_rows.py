@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from roclib.study._new_rows import read_new_rows
-from roclib.study._rules import ColumnRule, rules_from_json, rules_to_json
-from roclib.study._scored import with_scores
+from roclib.study.columns._rules import ColumnRule, rules_from_json, rules_to_json
+from roclib.study.model._risk_model import read_new_rows, with_scores
 
 RULES = (
     ColumnRule("crp", "numeric", missing=("999",)),

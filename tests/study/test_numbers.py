@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from roclib.study._column import Column
-from roclib.study._numbers import read_figure, read_figures
-from roclib.study._numeric import find_mark, numeric_rule, read_numbers
+from roclib.study.columns._column import Column
+from roclib.study.columns._rules import find_mark, numeric_rule, read_numbers
+from roclib.study.read._cells import parse_number, parse_numbers
 
 
 @pytest.mark.parametrize(
@@ -40,13 +40,13 @@ from roclib.study._numeric import find_mark, numeric_rule, read_numbers
     ],
 )
 def test_a_cell_has_a_reading_for_each_decimal_mark(cell, point, comma):
-    np.testing.assert_equal(read_figure(cell)[:2], (point, comma))
+    np.testing.assert_equal(parse_number(cell)[:2], (point, comma))
 
 
 @given(st.lists(st.from_regex(r"-?[0-9]{1,5}([.,][0-9]{1,4})?", fullmatch=True), min_size=1))
 def test_the_short_cut_agrees_with_the_long_way(cells):
-    point, comma, _ = read_figures(cells)
-    np.testing.assert_equal(np.c_[point, comma], [read_figure(cell)[:2] for cell in cells])
+    point, comma, _ = parse_numbers(cells)
+    np.testing.assert_equal(np.c_[point, comma], [parse_number(cell)[:2] for cell in cells])
 
 
 def read(cells, beside=(), decimal=None, expects_point=False):

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from roclib.study import _limits, _unusable
-from roclib.study._arguments import parse
+from roclib.study._cli import parse
+from roclib.study.columns import _predictors
+from roclib.study.read import _formats
 
 PAGE = (Path(__file__).parents[2] / "book" / "command-line.md").read_text(encoding="utf-8")
 
@@ -19,14 +20,16 @@ def test_it_lists_exactly_the_flags(capsys):
 
 
 def test_it_states_the_limits():
-    for size in _limits.FILE_BYTES, _limits.UNPACKED_BYTES:
-        assert f"| {size // _limits.MEGABYTE:,} MB |" in PAGE
-    for most in _limits.ROWS, _limits.COLUMNS, _limits.CELLS:
+    for size in _formats.MAX_FILE_BYTES, _formats.MAX_UNPACKED_BYTES:
+        assert f"| {size // _formats.MEGABYTE:,} MB |" in PAGE
+    for most in _formats.MAX_ROWS, _formats.MAX_COLUMNS, _formats.MAX_CELLS:
         assert f"| {most:,} |" in PAGE
 
 
 def test_it_explains_the_kinds_of_warning():
-    source = "".join(path.read_text("utf-8") for path in Path(_limits.__file__).parent.glob("*.py"))
-    kinds = {*re.findall(r'Notice\(\s*[\w.]+,\s*"(\w+)"', source), *_unusable.REASONS}
+    source = "".join(
+        path.read_text("utf-8") for path in Path(_formats.__file__).parent.glob("*.py")
+    )
+    kinds = {*re.findall(r'Notice\(\s*[\w.]+,\s*"(\w+)"', source), *_predictors.REASONS}
     assert {"leak", "date"} <= kinds
     assert [kind for kind in kinds if f"`{kind}`" not in PAGE] == []

@@ -14,10 +14,10 @@ import pytest
 from bs4 import BeautifulSoup
 from pypdf import PdfReader
 
-from roclib.study import _figures, _report, _summary, load_model, run_study
-from roclib.study._findings import Estimate
-from roclib.study._notice import Notice
-from roclib.study._wording import percent, printable, shorten
+from roclib.study import load_model, run_study
+from roclib.study._messages import Notice, percent, printable, shorten
+from roclib.study.evaluate._findings import Estimate
+from roclib.study.report import _figures, _html, _summary
 from tests.book.conftest import browser, skip_or_fail  # noqa: F401
 from tests.book.faults import WIDTHS, find_faults
 
@@ -75,7 +75,7 @@ def variant(result, monkeypatch):
     for figure in "roc_curves", "calibration", "impact", "weight_profiles":
         monkeypatch.setattr(_figures, figure, lambda *_: "")
     return lambda **changes: soup(
-        _report.page(result._cohort, replace(result._evaluation, **changes), "")
+        _html.page(result._cohort, replace(result._evaluation, **changes), "")
     )
 
 

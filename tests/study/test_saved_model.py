@@ -13,12 +13,11 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from roclib import RogerClassifier, SplitErrorMLP
-from roclib.study._evaluation import as_sample
-from roclib.study._findings import MODEL_NAMES
-from roclib.study._learning import fit_scorer
-from roclib.study._model import RiskModel, load_model
-from roclib.study._model_file import SavedModel
-from roclib.study._scorer import Calibrator
+from roclib.study.evaluate._cross_validation import as_sample
+from roclib.study.model._fitting import fit_scorer
+from roclib.study.model._model_file import SavedModel
+from roclib.study.model._risk_model import RiskModel, load_model
+from roclib.study.model._scorer import MODEL_NAMES, Calibrator
 from tests.study.cohorts import clinic, cohort_of
 
 VERSION_1 = Path(__file__).with_name("version1")

@@ -5,9 +5,8 @@ import io
 import pandas as pd
 import pytest
 
-from roclib.study._new_rows import read_new_rows
-from roclib.study._rules import ColumnRule
-from roclib.study._scored import scored_csv, with_scores
+from roclib.study.columns._rules import ColumnRule
+from roclib.study.model._risk_model import read_new_rows, scored_csv, with_scores
 
 
 def written(frame):

@@ -3,12 +3,12 @@ import zipfile
 import pandas as pd
 import pytest
 
-from roclib.study import _limits
-from roclib.study._table import read_table
+from roclib.study.read import _formats
+from roclib.study.read._table import read_table
 
 CLEAN = "âge,drug,outcome\n52,None,yes\n63,,no\n46,statin,no\n"
-ROWS = [line.split(",") for line in CLEAN.splitlines()]
-COLUMNS = {
+MAX_ROWS = [line.split(",") for line in CLEAN.splitlines()]
+MAX_COLUMNS = {
     "âge": ["52", "63", "46"],
     "drug": ["None", "", "statin"],
     "outcome": ["yes", "no", "no"],
@@ -44,7 +44,7 @@ FORMS = {
 
 @pytest.mark.parametrize("content", FORMS.values(), ids=FORMS)
 def test_every_form_gives_the_clean_table(text_file, content):
-    assert cells(text_file(content)) == COLUMNS
+    assert cells(text_file(content)) == MAX_COLUMNS
     assert read_table(text_file(content), ["outcome"]).notices == ()
 
 
@@ -61,7 +61,7 @@ def test_every_form_gives_the_clean_table(text_file, content):
 )
 def test_totals_notes_and_repeated_names_are_skipped_and_reported(text_file, footer):
     path = text_file(CLEAN + footer)
-    assert cells(path) == COLUMNS
+    assert cells(path) == MAX_COLUMNS
     assert [notice.kind for notice in read_table(path, ["outcome"]).notices] == ["skipped_rows"]
 
 
@@ -80,7 +80,7 @@ def test_a_last_patient_is_not_taken_for_a_footer(text_file, content, wanted):
 
 
 def test_a_label_is_not_taken_for_the_header(text_file):
-    assert list(cells(text_file(CLEAN), ["statin"])) == list(COLUMNS)
+    assert list(cells(text_file(CLEAN), ["statin"])) == list(MAX_COLUMNS)
 
 
 def test_options_settle_the_header_and_the_encoding(text_file):
@@ -138,60 +138,62 @@ def test_what_is_no_table_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("limit", "value", "cause"),
     [
-        ("FILE_BYTES", 20, "The file is over"),
-        ("ROWS", 3, "3 rows"),
-        ("COLUMNS", 2, "2 columns"),
-        ("CELLS", 8, "8 cells"),
+        ("MAX_FILE_BYTES", 20, "The file is over"),
+        ("MAX_ROWS", 3, "3 rows"),
+        ("MAX_COLUMNS", 2, "2 columns"),
+        ("MAX_CELLS", 8, "8 cells"),
     ],
 )
 def test_a_limit_is_met_before_the_rest_is_parsed(
     text_file, workbook, monkeypatch, limit, value, cause
 ):
-    monkeypatch.setattr(_limits, limit, value)
-    for path in text_file(CLEAN + '"a stray mark'), workbook(data=ROWS):
+    monkeypatch.setattr(_formats, limit, value)
+    for path in text_file(CLEAN + '"a stray mark'), workbook(data=MAX_ROWS):
         with pytest.raises(ValueError, match=cause):
             cells(path)
 
 
 def test_what_a_quoted_cell_holds_counts_towards_no_limit(text_file, monkeypatch):
-    monkeypatch.setattr(_limits, "ROWS", 4)
-    monkeypatch.setattr(_limits, "CELLS", 12)
+    monkeypatch.setattr(_formats, "MAX_ROWS", 4)
+    monkeypatch.setattr(_formats, "MAX_CELLS", 12)
     assert cells(text_file(CLEAN.replace("None", '"a,\nb"')))["drug"][0] == "a,\nb"
 
 
 def test_a_workbook_is_not_unpacked_past_its_limit(workbook, monkeypatch):
-    path = workbook(data=ROWS)
-    monkeypatch.setattr(_limits, "UNPACKED_BYTES", path.stat().st_size)
+    path = workbook(data=MAX_ROWS)
+    monkeypatch.setattr(_formats, "MAX_UNPACKED_BYTES", path.stat().st_size)
     with pytest.raises(ValueError, match="Unpacked, the workbook is over"):
         cells(path)
 
 
 def test_a_merged_title_and_an_offset_do_not_matter(workbook):
-    rows = [["Ward 3"], [], *([None, *row] for row in ROWS)]
-    assert cells(workbook(lambda book: book["data"].merge_cells("A1:D1"), data=rows)) == COLUMNS
+    rows = [["Ward 3"], [], *([None, *row] for row in MAX_ROWS)]
+    assert cells(workbook(lambda book: book["data"].merge_cells("A1:D1"), data=rows)) == MAX_COLUMNS
 
 
 def test_the_sheet_with_the_columns_is_found(workbook):
     glossary = [["name", "meaning"], ["drug", "what was given"], ["outcome", "what happened"]]
-    path = workbook(glossary=glossary, blank=[], data=ROWS)
-    assert cells(path) == COLUMNS
+    path = workbook(glossary=glossary, blank=[], data=MAX_ROWS)
+    assert cells(path) == MAX_COLUMNS
     assert "'data'" in read_table(path, ["outcome"]).notices[0].message
 
 
 def test_a_choice_of_sheets_is_left_to_the_user(workbook):
-    path = workbook(first=ROWS[:2], second=ROWS)
+    path = workbook(first=MAX_ROWS[:2], second=MAX_ROWS)
     with pytest.raises(ValueError, match="--sheet: 'first', 'second'"):
         cells(path)
     with pytest.raises(ValueError, match="The sheets are 'first', 'second'"):
         cells(path, sheet=0)
-    assert cells(path, sheet="Second") == cells(path, sheet=2) == cells(path, sheet="2") == COLUMNS
+    assert (
+        cells(path, sheet="Second") == cells(path, sheet=2) == cells(path, sheet="2") == MAX_COLUMNS
+    )
 
 
 def test_a_hidden_sheet_is_no_candidate(workbook):
     def hide(book):
         book["old"].sheet_state = "hidden"
 
-    assert cells(workbook(hide, data=ROWS, old=ROWS[:2])) == COLUMNS
+    assert cells(workbook(hide, data=MAX_ROWS, old=MAX_ROWS[:2])) == MAX_COLUMNS
 
 
 def rewritten(path, *changes):
@@ -218,9 +220,9 @@ def test_a_formula_gives_its_stored_value(workbook):
 
 
 def test_a_wrong_stated_size_loses_no_row(workbook):
-    assert cells(rewritten(workbook(data=ROWS), ('ref="A1:C4"', 'ref="A1:B2"'))) == COLUMNS
+    assert cells(rewritten(workbook(data=MAX_ROWS), ('ref="A1:C4"', 'ref="A1:B2"'))) == MAX_COLUMNS
 
 
 def test_a_damaged_sheet_is_refused(workbook):
     with pytest.raises(ValueError, match="damaged"):
-        cells(rewritten(workbook(data=ROWS), ("</sheetData>", "")))
+        cells(rewritten(workbook(data=MAX_ROWS), ("</sheetData>", "")))

@@ -11,12 +11,10 @@ from os import PathLike
 import numpy as np
 import pandas as pd
 
-from roclib.study._column import Column
-from roclib.study._layout import Row
-from roclib.study._numbers import is_number
-from roclib.study._numeric import DecimalMark, find_mark, read_numbers
-from roclib.study._rules import ColumnRule
-from roclib.study._table import Table, delimited_rows, from_rows, read_bytes
+from roclib.study.columns._column import Column
+from roclib.study.columns._rules import ColumnRule, DecimalMark, find_mark, read_numbers
+from roclib.study.read._cells import is_number
+from roclib.study.read._table import Row, Table, delimited_rows, from_rows, read_bytes
 
 # The options that would settle a doubt are the study's, and a chapter has none of them.
 _OPTION = re.compile(r", or give (its )?--[\w-]+| Give --decimal .*")

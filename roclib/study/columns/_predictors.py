@@ -1,0 +1,274 @@
+"""Read each candidate predictor, and leave out identifiers, dates, free text and constants."""
+
+import datetime
+import math
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from roclib.study._messages import Notice, quoted, tidy
+from roclib.study.columns._column import Column
+from roclib.study.columns._rules import (
+    MOST_LEVELS,
+    ColumnRule,
+    DecimalMark,
+    categorical_rule,
+    common_keys,
+    find_mark,
+    numeric_rule,
+    read_labels,
+    read_numbers,
+)
+
+REASONS = {
+    "identifier": "an identifier",
+    "date": "dates or times",
+    "free_text": "free text",
+    "not_a_number": "measurements that are not plain numbers",
+    "many_levels": "too many categories",
+    "rare_levels": "fewer than two common categories",
+    "constant": "a single value",
+    "empty": "no values",
+}
+_ADVICE = {
+    "date": " To use it, turn it into a number, such as an age.",
+    "not_a_number": " To use it, give each cell one number, and all the same unit.",
+    "many_levels": f" With --categorical, its {MOST_LEVELS} commonest labels are used.",
+}
+
+_PERSON = "patient|subject|participant|person|customer"
+_RECORD = (
+    f"{_PERSON}|pat|pt|subj|record|case|study|sample|row|nhs|hospital|chart|serial|mrn|account"
+    "|encounter|phone"
+)
+_ID_NAME = re.compile(
+    r"(.* )?(id|identifier|mrn|ssn|uuid|guid|pid|eid|usubjid|seqn|surname|email|phone)( \d+)?"
+    r"|id .*|unnamed \d+|index|name|(.* )?(zip|(zip|post|postal) ?code)"
+    rf"|(.* )?({_RECORD}) ?(id|no|nr|nbr|num|number|code|key)"
+)
+_PERSON_NAME = re.compile(
+    rf"id|mrn|e ?mail( address)?|({_PERSON})( ?id)?"
+    rf"|(.* )?({_PERSON}|pat|pt|first|last|full|given|family|fore|sur) ?name"
+)
+_DATE_WORD = "date|datetime|dt|dob|timestamp"
+_DATE_NAME = re.compile(rf"(.* )?({_DATE_WORD})( .*)?")
+# "Cost to date" is a quantity, but "cost centre id" and "date paid" are not.
+_QUANTITY_NAME = re.compile(
+    rf"(?!.*(?<! to )\b((id|code|no|number)$|({_DATE_WORD})\b))"
+    r"(.* )?(age|amount|charge|cost|count|day|dose|hour|income|load|minute|month|paid|price|rank"
+    r"|salary|score|total|week|year)s?( .*)?"
+)
+_TEXT_NAME = re.compile(r"(.* )?(notes?|comments?|remarks?|free ?text)")
+_RATIO = re.compile(r"\d{1,3} ?/ ?\d{1,3}")
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_DATE = re.compile(
+    r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.]) ?\d\d?\3 ?(\d\d){1,2})([t ].*)?"
+    r"|(19|20)\d\d[-/](0\d|1[0-2])|\d\d?/(19|20)\d\d"
+    r"|(?!1:\d\d$)\d\d?:[0-5]\d(:\d\d\S*)?( ?[ap]m)?"  # 1:40 is a titre.
+    rf"|([a-z]+,? )?\d\d?(st|nd|rd|th|\.)?[- /]?{_MONTH}[a-z]*\.?[- /]?\d.*|\d\d?[- ]{_MONTH}"
+    # With no day before it, a word such as "Decadron" needs a year to be a month.
+    rf"|([a-z]+,? )?{_MONTH}(\.?[- /]?\d|[a-z]*\.?[- /](\d\d?[a-z]*,? )?(19|20)\d\d\b).*"
+)
+_TIMES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, pd.Period)
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """A column with its rule and its values, or else with the reason that it is left out."""
+
+    column: Column
+    notices: list[Notice]
+    rule: ColumnRule | None = None
+    values: "NDArray[np.float64] | pd.Categorical[str] | None" = None
+    reason: str = ""
+
+
+def read_predictors(
+    columns: Sequence[Column],
+    categorical: Collection[str],
+    decimal: str | None,
+    *,
+    expects_point: bool,
+    has_group: bool,
+) -> list[Predictor]:
+    numeric: dict[Column, ColumnRule] = {}
+    for column in columns:
+        column.check_computed()
+        is_declared = column.name in categorical or column.is_declared_categorical
+        if not is_declared and (rule := numeric_rule(column)):
+            numeric[column] = rule
+    mark = find_mark(numeric, decimal, expects_point)
+    return [
+        _numeric_predictor(column, numeric[column], mark, has_group)
+        if column in numeric
+        else _categorical_predictor(column, column.name in categorical, has_group)
+        for column in columns
+    ]
+
+
+def repeated_identifier(column: Column) -> Iterator[Notice]:
+    """Excluding an identifier does not keep a patient's rows together."""
+    if numeric_rule(column):
+        kind = unusable_numbers(column.name, column.point[column.positions].clip(max=1e99))
+    else:
+        kind = unusable_labels(column)
+    if kind == "identifier" and grouping_advice(column):
+        yield left_out_notice(column, kind, has_group=False)
+
+
+def _numeric_predictor(
+    column: Column, rule: ColumnRule, mark: DecimalMark, has_group: bool
+) -> Predictor:
+    values, notices = read_numbers(column, rule, mark)
+    if kind := unusable_numbers(column.name, values):
+        return _left_out(column, kind, has_group)
+    return Predictor(column, notices, rule, values)
+
+
+def _categorical_predictor(column: Column, is_declared: bool, has_group: bool) -> Predictor:
+    if not is_declared and (kind := unusable_labels(column)):
+        return _left_out(column, kind, has_group)
+    rule, notices = categorical_rule(column)
+    if len(rule.levels) < 2:
+        _, counts = column.labels()
+        kind = {0: "empty", 1: "constant"}.get(len(counts), "rare_levels")
+        return _left_out(column, kind, has_group)
+    if not (is_declared or column.is_declared_categorical) and _is_mostly_numbers(column):
+        message = (
+            f"{quoted(column.name)} mixes numbers with other text, and was read as categories. "
+            "If that text means missing, declare it with --missing."
+        )
+        notices.append(Notice(column.name, "mixed", message))
+    return Predictor(column, notices, rule, read_labels(column, rule)[0])
+
+
+def _is_mostly_numbers(column: Column) -> bool:
+    plain = column.filled & column.is_number & ~column.is_bound & (column.units == "")
+    return 2 * column.count(plain) > column.count(column.filled)
+
+
+def _left_out(column: Column, kind: str, has_group: bool) -> Predictor:
+    notice = left_out_notice(column, kind, has_group=has_group)
+    return Predictor(column, [notice], reason=REASONS[kind])
+
+
+def unusable_numbers(name: str, values: NDArray[np.float64]) -> str | None:
+    """A key of `REASONS`, or None for a column of measurements."""
+    known = values[~np.isnan(values)]
+    distinct = np.unique(known)
+    if len(distinct) < 2:
+        return "constant" if len(distinct) else "empty"
+    if _QUANTITY_NAME.fullmatch(_words(name)) and not _are_packed_dates(distinct):
+        return None
+    if _DATE_NAME.fullmatch(_words(name)) and np.median(known) > 10_000:  # Days or seconds since.
+        return "date"
+    if (distinct % 1).any():
+        return None
+    if _named_identifier(name, len(distinct), len(known)):
+        return "identifier"
+    if _are_packed_dates(distinct):
+        return "date"
+    return "identifier" if _are_serial(known, distinct) or _are_long(known, distinct) else None
+
+
+def unusable_labels(column: Column) -> str | None:
+    """A key of `REASONS`, or None for a column of categories."""
+    _, counts = column.labels()
+    total, common = counts.total(), common_keys(column)
+    if len(counts) < 2:
+        return "constant" if counts else "empty"
+    is_date = np.array([_is_date(value) for value in column.values])
+    if 2 * column.count(is_date & column.filled) > total:
+        return "date"
+    if _named_identifier(column.name, len(counts), total):
+        return "identifier"
+    words = sum(count * len(key.split()) for key, count in counts.items()) / total
+    if words > 10 or (len(counts) > 2 and _TEXT_NAME.fullmatch(_words(column.name))):
+        return "free_text"
+    leading = common if len(counts) <= MOST_LEVELS else common[:20]
+    is_spread = len(counts) > 20 and 10 * max(counts.values()) < total
+    are_codes = is_spread and all(re.search(r"\d{3}", key) and " " not in key for key in counts)
+    if 2 * sum(counts[key] for key in leading) >= total and not are_codes:
+        return None
+    if _are_measurements(column, counts):
+        return "not_a_number"
+    if words >= 3:
+        return "free_text"
+    is_personal = 3 * len(counts) > total or 2 * len(column.private_keys) > len(counts)
+    return "identifier" if are_codes or is_personal else "many_levels"
+
+
+def left_out_notice(column: Column, kind: str, *, has_group: bool) -> Notice:
+    advice = _ADVICE.get(kind, "")
+    if kind == "identifier" and not has_group:
+        advice = grouping_advice(column)
+    elif kind == "constant" and column.blank.any():
+        advice = ' If its empty cells mean "no", fill them in.'
+    verb = "seems to be" if kind == "identifier" else "holds"
+    message = f"{quoted(column.name)} {verb} {REASONS[kind]}, and is left out.{advice}"
+    return Notice(column.name, kind, message)
+
+
+def grouping_advice(column: Column) -> str:
+    """Empty unless the identifier repeats."""
+    _, counts = column.labels()
+    if not (repeats := counts.total() - len(counts)):
+        return ""
+    return (
+        f" It repeats in {repeats:,} of the rows. If it names patients, give --group "
+        f"{quoted(column.name)}, so that none is both learned from and tested on."
+    )
+
+
+def _words(name: str) -> str:
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return tidy(re.sub(r"[\W_]", " ", parted)).lower()
+
+
+def _named_identifier(name: str, distinct: int, rows: int) -> bool:
+    if _PERSON_NAME.fullmatch(_words(name)):
+        return distinct > 5
+    # With few values, a name such as site_id is a category's.
+    return bool(_ID_NAME.fullmatch(_words(name))) and (distinct > 20 or 4 * distinct > rows)
+
+
+def _are_measurements(column: Column, keys: Iterable[str]) -> bool:
+    """Such as "70 kg" beside "154 lb", or "120/80"."""
+    with_unit = column.count(column.filled & (column.units != ""))
+    return 2 * with_unit > column.count(column.filled) or all(map(_RATIO.fullmatch, keys))
+
+
+def _is_date(value: object) -> bool:
+    return isinstance(value, _TIMES) or bool(_DATE.fullmatch(tidy(value).lower()))
+
+
+def _are_serial(values: NDArray[np.float64], distinct: NDArray[np.float64]) -> bool:
+    span = distinct[-1] - distinct[0] + 1
+    gaps = span - len(distinct)
+    # Measurements spread thinly over a range leave gaps in it, and serial numbers do not.
+    if 4 * gaps + 7 < span * math.exp(-len(values) / span):
+        return True
+    # With several visits each, patients fill the range anyway, but are met in order. So are
+    # sorted ages, which are fewer.
+    is_dense = 50 * gaps <= span and len(distinct) >= max(120, len(values) / 20)
+    return is_dense and np.array_equal(pd.unique(values), distinct)
+
+
+def _are_long(values: NDArray[np.float64], distinct: NDArray[np.float64]) -> bool:
+    """Record numbers have one length, and unlike cells per litre they are not rounded."""
+    lengths = {len(f"{end:.0f}") for end in distinct[[0, -1]]}
+    is_rounded = 2 * np.count_nonzero(distinct % 10) < len(distinct)
+    is_varied = len(distinct) > min(20, len(values) / 2)
+    return distinct[0] >= 1e7 and len(lengths) == 1 and is_varied and not is_rounded
+
+
+def _are_packed_dates(values: NDArray[np.float64]) -> bool:
+    """Such as 20240131. The values are sorted."""
+    if values[0] < 19e6 or values[-1] > 21e6:
+        return False
+    dates = pd.to_datetime(values.astype(np.int64).astype(str), format="%Y%m%d", errors="coerce")
+    return bool(dates.notna().all())

@@ -1,0 +1,263 @@
+"""Whether a column holds numbers or categories, and its values under that rule.
+
+A model keeps its columns' rules, so that new rows are read in the same way.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, fields
+from decimal import Decimal
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from roclib.study._messages import Notice, counted, quoted
+from roclib.study.columns._column import ERRORS, Column, Mask
+from roclib.study.read._cells import is_code, label_key, name_key
+
+OTHER = "(other)"
+
+# Among numbers, these can only mean that there is none. Among labels, they are labels.
+_UNKNOWN = {"unknown", "unk", "missing", "nd", "n.d.", "not done", "not recorded", "not available"}
+_LARGEST = 1e100  # Beyond it, a variance could overflow.
+_MARKS = {".": ".", "point": ".", ",": ",", "comma": ","}
+
+MOST_LEVELS = 50
+FEWEST_ROWS = 5
+
+
+@dataclass(frozen=True)
+class ColumnRule:
+    """A column of X. `levels` are its categories, in order, and `missing` its missing codes.
+
+    Numbers may be followed by `unit`. If `has_words`, other text among them is a missing value.
+    """
+
+    name: str
+    kind: Literal["numeric", "categorical"]
+    levels: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    unit: str = ""
+    has_words: bool = False
+
+
+def rules_to_json(rules: Sequence[ColumnRule]) -> list[dict[str, object]]:
+    return [asdict(r) | {"levels": list(r.levels), "missing": list(r.missing)} for r in rules]
+
+
+def rules_from_json(stored: object) -> tuple[ColumnRule, ...]:
+    """The inverse of `rules_to_json`. Anything else raises a ValueError."""
+    if not isinstance(stored, list) or not stored:
+        raise ValueError("Its columns must be a list that is not empty.")
+    rules = tuple(map(_rule, stored))
+    if len({name_key(rule.name) for rule in rules}) < len(rules):
+        raise ValueError("Two of its columns have the same name.")
+    return rules
+
+
+def _rule(stored: object) -> ColumnRule:
+    if not isinstance(stored, dict) or not isinstance(name := stored.get("name"), str):
+        raise ValueError("Each of its columns must have a name.")
+    if unknown := stored.keys() - {field.name for field in fields(ColumnRule)}:
+        raise ValueError(f"Its column {quoted(name)} has an unknown entry, {quoted(min(unknown))}.")
+    kind, levels, missing = stored.get("kind"), stored.get("levels", []), stored.get("missing", [])
+    unit, has_words = stored.get("unit", ""), stored.get("has_words", False)
+    valid = {
+        "kind": kind in ("numeric", "categorical"),
+        "levels": _are_texts(levels)
+        and len(set(map(label_key, levels))) == len(levels)
+        and bool(levels) == (kind == "categorical"),
+        "missing": _are_texts(missing),
+        "unit": isinstance(unit, str),
+        "has_words": isinstance(has_words, bool),
+    }
+    for entry, is_valid in valid.items():
+        if not is_valid:
+            raise ValueError(f"Its column {quoted(name)} has no valid {entry!r}.")
+    return ColumnRule(name, stored["kind"], tuple(levels), tuple(missing), unit, has_words)
+
+
+def _are_texts(stored: object) -> bool:
+    return isinstance(stored, list) and all(isinstance(item, str) for item in stored)
+
+
+@dataclass(frozen=True)
+class DecimalMark:
+    """The mark that `--decimal` gave, or else the only one that the table's numbers show."""
+
+    given: str | None
+    shown: str | None
+    expects_point: bool
+
+
+def check_decimal(decimal: object) -> str | None:
+    if decimal is not None and (not isinstance(decimal, str) or decimal not in _MARKS):
+        raise ValueError(f"--decimal must be '.' or ',', not {quoted(decimal)}.")
+    return None if decimal is None else _MARKS[decimal]
+
+
+def find_mark(columns: Iterable[Column], given: str | None, expects_point: bool) -> DecimalMark:
+    shown = {mark for column in columns for mark in column.marks_shown()}
+    return DecimalMark(given, shown.pop() if len(shown) == 1 else None, expects_point)
+
+
+def numeric_rule(column: Column) -> ColumnRule | None:
+    """How to read the column as numbers, or None if it holds labels or text."""
+    units: Counter[str] = Counter()
+    for i in np.flatnonzero(column.filled & column.is_number & (column.units != "")):
+        units[column.units[i]] += int(column.counts[i])
+    unit = max(sorted(units), key=units.__getitem__, default="")
+    if 2 * units[unit] <= column.count(column.filled) and unit != "%":
+        unit = ""
+    numbers, words = _numbers(column, unit), _words(column, unit)
+    exact = len(np.unique(np.fmax(column.point, column.comma)[numbers & ~column.is_bound]))
+    if words.any():
+        # A few numbers beside words are grades, such as 1, 2, 3a and 3b.
+        strays = 50 * column.count(words) <= column.count(numbers) and exact >= 5
+        is_numeric = strays or exact > max(10, 2 * words.sum())
+    else:
+        # So are a few beside a bound, such as 0, 1 and >1.
+        is_numeric = exact >= (5 if (numbers & column.is_bound).any() else 1)
+    if not is_numeric:
+        return None
+    return ColumnRule(column.name, "numeric", (), column.codes, unit, bool(words.any()))
+
+
+def read_numbers(
+    column: Column, rule: ColumnRule, mark: DecimalMark
+) -> tuple[NDArray[np.float64], list[Notice]]:
+    numbers, words = _numbers(column, rule.unit), _words(column, rule.unit)
+    values = np.where(numbers, _by_mark(column, numbers, mark), np.nan)
+    column.mark_codes(values)
+    values[column.coded] = np.nan
+    if not rule.has_words:
+        for truth in 0, 1:  # The model was fitted on 0 and 1, and these rows say FALSE and TRUE.
+            said = words & column.among({str(truth)})
+            values[said], words = truth, words & ~said
+        if words.any():
+            unit = f"in {quoted(rule.unit)}" if rule.unit else "with no unit"
+            raise ValueError(
+                f"{column.example(words)}, but the model was fitted on numbers {unit}. Correct "
+                "the cell, or leave it empty if the value is missing."
+            )
+    if rule.unit == "%" and (bare := (column.units == "") & (np.abs(values) > 1)).any():
+        raise ValueError(
+            f"{column.example(bare)}, where percentages have a % sign. Write them all in one way."
+        )
+    infinite = np.abs(values) > _LARGEST
+    values[infinite] = np.nan
+
+    bounds, errors = numbers & column.is_bound, column.among(ERRORS)
+    marks = column.marks_shown()
+    commas = numbers & np.isnan(column.point) & (len(marks) > 1 or mark.shown is None)
+    inferred = (np.abs(values) >= 1000) & _doubtful(column)
+    in_unit = "as a share of 1, so that 12% is 0.12" if rule.unit == "%" else "without its unit"
+    findings = [
+        (bounds, "bound", "with < or >", "Each was read as its limit, so that <0.5 is 0.5."),
+        (words, "not_a_number", "that cannot be read as a number", "Each was read as missing."),
+        (errors, "error_cell", "with an error such as #DIV/0!", "Each was read as missing."),
+        (infinite, "infinite", "with an infinite or absurd value", "Each was read as missing."),
+        (numbers & (column.units != ""), "unit", "with a unit", f"Each was read {in_unit}."),
+        (
+            commas & (mark.given is None),
+            "decimal",
+            "with a comma where other numbers have a point",
+            "It was read as a decimal mark.",
+        ),
+        (
+            inferred & (mark.given is None and not marks),
+            "thousands",
+            "such as 1,234 or 1.234",
+            "Going by other columns, the mark parts thousands. If it does not, give --decimal.",
+        ),
+    ]
+    notices = [
+        Notice(
+            column.name,
+            kind,
+            f"{quoted(column.name)} has {counted(column.count(mask), 'cell')} {what}, starting "
+            f"at row {column.first_row(mask)}. {how}",
+        )
+        for mask, kind, what, how in findings
+        if mask.any()
+    ]
+    return values[column.positions], notices
+
+
+def _numbers(column: Column, unit: str) -> Mask:
+    singular = unit.removesuffix("s") if len(unit) > 2 else unit  # 1 day, but not 1 m for 1 ms
+    return column.filled & column.is_number & np.isin(column.units, ["", unit, singular])
+
+
+def _words(column: Column, unit: str) -> Mask:
+    return column.filled & ~_numbers(column, unit) & ~column.among(_UNKNOWN)
+
+
+def _doubtful(column: Column) -> Mask:
+    return np.fmin(column.point, column.comma) < np.fmax(column.point, column.comma)
+
+
+def _by_mark(column: Column, numbers: Mask, mark: DecimalMark) -> NDArray[np.float64]:
+    """Only a value such as 1,234 has two readings. Its column decides, or else the table."""
+    readings = {".": column.point, ",": column.comma}
+    if mark.given:
+        if (against := numbers & np.isnan(readings[mark.given])).any():
+            raise ValueError(f"{column.example(against)}, which --decimal '{mark.given}' forbids.")
+        return readings[mark.given]
+    either = np.fmax(column.point, column.comma)
+    doubtful = numbers & _doubtful(column)
+    if not doubtful.any():
+        return either
+    own = column.marks_shown()
+    if len(own) == 1:
+        return readings[own.pop()]
+    if not own and mark.shown:
+        return readings[mark.shown]
+    if mark.expects_point and not any("," in str(column.values[i]) for i in doubtful.nonzero()[0]):
+        return np.where(doubtful, column.point, either)
+    remedy = "Write all its numbers in one way" if own else "Give --decimal '.' or --decimal ','"
+    raise ValueError(
+        f"{column.example(doubtful)}, whose mark may be a decimal one or may part thousands. "
+        f"{remedy}."
+    )
+
+
+def common_keys(column: Column) -> list[str]:
+    """The labels, commonest first, that have enough rows to be given a weight and be named."""
+    _, counts = column.labels()
+    enough = min(FEWEST_ROWS, max(2, counts.total() / 20))
+    common = [key for key, count in counts.most_common() if count >= enough]
+    return [key for key in common if key not in column.private_keys][:MOST_LEVELS]
+
+
+def categorical_rule(column: Column) -> tuple[ColumnRule, list[Notice]]:
+    names, counts = column.labels()
+    kept = sorted(set(common_keys(column)) - {OTHER}, key=_numbers_first)
+    levels = [names[key] for key in kept]
+    name, notices = quoted(column.name), []
+    if rare := counts.total() - sum(counts[key] for key in kept):
+        levels += [OTHER] * (rare >= FEWEST_ROWS)
+        fate = f"pooled as {quoted(OTHER)}" if OTHER in levels else "read as missing"
+        labels = counted(len(counts) - len(kept), "rare label")
+        message = f"{name} has {labels}, in {counted(rare, 'row')}, {fate}."
+        notices.append(Notice(column.name, "rare_levels", message))
+    if merged := sum(len(ways) > 1 for ways in column.spellings().values()):
+        message = f"{name} spells {counted(merged, 'label')} in several ways, read as the same."
+        notices.append(Notice(column.name, "spelling", message))
+    return ColumnRule(column.name, "categorical", tuple(levels), column.codes), notices
+
+
+def read_labels(column: Column, rule: ColumnRule) -> tuple["pd.Categorical[str]", Mask]:
+    """The rows' categories, and which of the column's values are none of them."""
+    places = {label_key(level): place for place, level in enumerate(rule.levels)}
+    codes = np.array([places.get(key, -1) for key in column.keys])
+    codes[column.coded] = -1
+    unknown = column.filled & (codes < 0)
+    codes[unknown] = places.get(OTHER, -1)
+    return pd.Categorical.from_codes(codes[column.positions], pd.Index(rule.levels)), unknown
+
+
+def _numbers_first(key: str) -> tuple[bool, Decimal, str]:
+    return not is_code(key), Decimal(key if is_code(key) else 0), key

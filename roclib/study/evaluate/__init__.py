@@ -1,0 +1,1 @@
+"""Stage 4: cross-validate the models, and estimate how well they do."""

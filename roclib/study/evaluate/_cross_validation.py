@@ -1,0 +1,328 @@
+"""Cross-validate three models on the same folds, and warn of what weakens the results."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from roclib._checks import check_choice, check_count, check_positive, check_share
+from roclib.roc import mean_curve, roc_curve
+from roclib.study._messages import Notice
+from roclib.study.columns._cohort import Cohort
+from roclib.study.evaluate import _explanations
+from roclib.study.evaluate._decisions import Decision, decide, measure_calibration, measure_flags
+from roclib.study.evaluate._findings import (
+    Design,
+    Difference,
+    Evaluation,
+    Goal,
+    ModelFindings,
+    Threshold,
+)
+from roclib.study.evaluate._intervals import (
+    RESAMPLES,
+    bootstrap_aucs,
+    degrees_of_freedom,
+    percentile_interval,
+)
+from roclib.study.model._fitting import FOLDS, Learnt, Rows, Sample, Training, learn, plan
+from roclib.study.model._model_file import SavedModel
+from roclib.study.model._risk_model import RiskModel
+from roclib.study.model._scorer import MODEL_NAMES, as_cells, check_size, learn_features
+from roclib.study.read._cells import one_or_many
+
+_COMPARISONS = ("roger", "logistic"), ("mlp", "logistic"), ("roger", "mlp")
+_IMPACTS_BY_DEFAULT = 3
+
+_FEW_EVENTS = 30
+_EVENTS_PER_WEIGHT = 2
+_LARGEST_FOLD = 0.35
+_MOST_PAIRS_WITHIN_GROUPS = 0.1
+_NEAR_PERFECT = 0.99
+
+
+@dataclass(frozen=True, eq=False)
+class CrossValidation:
+    """One model's fit for each fold and then for all rows, and each row's result as a test row."""
+
+    learnt: list[Learnt]
+    decisions: list[Decision]
+    scores: NDArray[np.float64]
+    risks: NDArray[np.float64]
+
+
+def evaluate(
+    cohort: Cohort,
+    *,
+    sensitivity: float | None = None,
+    specificity: float | None = None,
+    cost_ratio: float | None = None,
+    model: str = "roger",
+    impact: str | Iterable[object] = (),
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Evaluation:
+    """Run the study. Every option is checked, as the user gave it, before the first fit."""
+    goal = check_options(
+        sensitivity=sensitivity,
+        specificity=specificity,
+        cost_ratio=cost_ratio,
+        model=model,
+        seed=seed,
+        jobs=jobs,
+    )
+    seed, sample = int(seed), as_sample(cohort)
+    asked = _impact_columns(cohort, impact)
+    features = learn_features(sample.cells, np.arange(len(sample.y)), sample.rules)
+    check_size(len(sample.y), len(features))
+    features = tuple(feature for feature in features if not feature.is_reference)
+    folds, trainings = plan(sample.y, sample.groups, seed)
+    with _one_thread_without_warnings():
+        runs = {
+            name: cross_validate(name, sample, folds, trainings, goal, jobs or -1)
+            for name in MODEL_NAMES
+        }
+    models, differences = _judge(runs, sample, folds, seed)
+
+    rogers, chosen = runs["roger"].learnt, runs[model]
+    decision = chosen.decisions[-1]
+    fits = [fit for learnt in rogers[:-1] for fit in (learnt.scorer, *learnt.inner_scorers)]
+    profiles = _explanations.profiles(fits, features, sample)
+    columns = asked or _explanations.heaviest_columns(profiles, features)[:_IMPACTS_BY_DEFAULT]
+    sets = {
+        c: _explanations.impact_rows(sample.cells[:, c], sample.rules[c], seed) for c in columns
+    }
+    return Evaluation(
+        design=Design(
+            rows=len(sample.y),
+            positives=int(sample.y.sum()),
+            groups=None if cohort.groups is None else len(np.unique(cohort.groups)),
+            folds=FOLDS,
+            inner_folds=len(trainings[0].inner),
+            resamples=RESAMPLES,
+            seed=seed,
+        ),
+        goal=goal,
+        models=models,
+        differences=differences,
+        chosen=model,
+        no_guarantee=decision.no_guarantee,
+        impacts=tuple(
+            _explanations.column_impact(sample, c, sets[c], chosen.risks)
+            for c in columns
+            if sets[c]
+        ),
+        profiles=profiles,
+        notices=(
+            *_design_notices(sample, folds, len(features)),
+            *_model_notices(models[model], decision.calibrator.slope),
+            *(_no_impact_notice(sample.rules[c].name) for c in asked if not sets[c]),
+        ),
+        risk_model=RiskModel(
+            SavedModel(
+                kind=model,
+                target=cohort.target,
+                positive=cohort.positive,
+                rules=cohort.rules,
+                scorer=chosen.learnt[-1].scorer,
+                calibrator=decision.calibrator,
+                threshold=decision.threshold,
+            )
+        ),
+    )
+
+
+def as_sample(cohort: Cohort) -> Sample:
+    groups = np.arange(len(cohort.y)) if cohort.groups is None else cohort.groups
+    return Sample(as_cells(cohort.X, cohort.rules), cohort.y, groups, cohort.rules)
+
+
+def _impact_columns(cohort: Cohort, impact: str | Iterable[object] | None) -> list[int]:
+    names = [rule.name for rule in cohort.rules]
+    return list(dict.fromkeys(names.index(cohort.resolve(name)) for name in one_or_many(impact)))
+
+
+@contextmanager
+def _one_thread_without_warnings() -> Iterator[None]:
+    """One BLAS thread, so that cores change no digit; and no solver's remarks on the screen."""
+    # Recorded as well as ignored, because scikit-learn resets the filters while it works.
+    with threadpool_limits(1), warnings.catch_warnings(record=True):
+        warnings.simplefilter("ignore")
+        yield
+
+
+def cross_validate(
+    name: str, sample: Sample, folds: Rows, trainings: Sequence[Training], goal: Goal, jobs: int
+) -> CrossValidation:
+    learnt = learn(name, sample, trainings, jobs)
+    decisions = [
+        decide(
+            sample.y[fit.held_out], fit.held_out_scores, sample.groups[fit.held_out], goal, t.seed
+        )
+        for fit, t in zip(learnt, trainings, strict=True)
+    ]
+    scores, risks = np.empty(len(folds)), np.empty(len(folds))
+    for fold in range(FOLDS):
+        rows = np.flatnonzero(folds == fold)
+        scores[rows] = learnt[fold].scorer.scores(sample.cells, rows)
+        risks[rows] = decisions[fold].calibrator.risks(scores[rows])
+    return CrossValidation(learnt, decisions, scores, risks)
+
+
+def _judge(
+    runs: dict[str, CrossValidation], sample: Sample, folds: Rows, seed: int
+) -> tuple[dict[str, ModelFindings], tuple[Difference, ...]]:
+    y, groups = sample.y, sample.groups
+    scores = np.array([run.scores for run in runs.values()])
+    resampled = dict(zip(runs, bootstrap_aucs(y, scores, folds, groups, seed=seed), strict=True))
+    freedom = degrees_of_freedom(y, folds, groups)
+    models = {}
+    for name, run in runs.items():
+        curves = [roc_curve(y[folds == k], run.scores[folds == k]) for k in range(FOLDS)]
+        aucs = tuple(curve.auc for curve in curves)
+        threshold = _threshold(run, [d.threshold for d in run.decisions], sample, folds)
+        assert threshold is not None
+        models[name] = ModelFindings(
+            auc=percentile_interval(float(np.mean(aucs)), resampled[name], freedom),
+            fold_aucs=aucs,
+            curve=mean_curve(curves),
+            threshold=threshold,
+            guaranteed=_threshold(run, [d.guaranteed for d in run.decisions], sample, folds),
+            calibration=measure_calibration(y, run.risks, groups),
+            formula=_explanations.formula(
+                run.learnt[-1].scorer, run.decisions[-1].calibrator, sample
+            ),
+            settings=run.learnt[-1].settings,
+        )
+    differences = []
+    for first, second in _COMPARISONS:
+        gap = models[first].auc.value - models[second].auc.value
+        estimate = percentile_interval(gap, resampled[first] - resampled[second], freedom)
+        differences.append(Difference(first, second, estimate))
+    return models, tuple(differences)
+
+
+def _threshold(
+    run: CrossValidation, cuts: Sequence[float | None], sample: Sample, folds: Rows
+) -> Threshold | None:
+    """The last cut, which is that of all rows, and what the folds' cuts achieved."""
+    *of_folds, final = cuts
+    if final is None:
+        return None
+    achieved = None
+    if None not in of_folds:
+        flags = run.scores >= np.array(of_folds)[folds]
+        achieved = measure_flags(sample.y, flags, sample.groups)
+    risk = float(run.decisions[-1].calibrator.risks(final))
+    return Threshold(score=final, risk=risk, achieved=achieved)
+
+
+def check_options(
+    *,
+    sensitivity: object = None,
+    specificity: object = None,
+    cost_ratio: object = None,
+    model: object = "roger",
+    seed: object = 0,
+    jobs: object = None,
+) -> Goal:
+    """Refuse a bad option, and say what the threshold is for."""
+    check_choice("--model", model, tuple(MODEL_NAMES))
+    check_count("--seed", seed, least=0)
+    if jobs is not None and jobs != -1:  # joblib's way to ask for every core
+        check_count("--jobs", jobs)
+    if sum(value is not None for value in (sensitivity, specificity, cost_ratio)) > 1:
+        raise ValueError(
+            "Give only one of --sensitivity, --specificity and --cost-ratio: "
+            "each fixes the threshold."
+        )
+    if sensitivity is not None:
+        return Goal("sensitivity", check_share("--sensitivity", sensitivity, ends=False))
+    if specificity is not None:
+        return Goal("specificity", check_share("--specificity", specificity, ends=False))
+    if cost_ratio is not None:
+        return Goal("cost_ratio", check_positive("--cost-ratio", cost_ratio))
+    return Goal("youden", None)
+
+
+def _design_notices(sample: Sample, folds: Rows, n_features: int) -> Iterator[Notice]:
+    count, kind = min(
+        (len(np.unique(sample.groups[sample.y])), "events"),
+        (len(np.unique(sample.groups[~sample.y])), "non-events"),
+    )
+    if count < _FEW_EVENTS:
+        yield Notice(
+            None,
+            "rough_intervals",
+            f"With only {count} independent {kind}, the intervals are likely to be too narrow, "
+            "and the threshold is unsteady.",
+        )
+    if count < _EVENTS_PER_WEIGHT * n_features:
+        yield Notice(
+            None,
+            "many_weights",
+            f"The models fit {n_features:,} weights or more to {count:,} independent {kind}, so "
+            "single weights mean little. The AUCs are still from held-out rows.",
+        )
+    if (largest := np.bincount(folds).max() / len(folds)) > _LARGEST_FOLD:
+        yield Notice(
+            None,
+            "uneven_folds",
+            f"Large groups put {largest:.0%} of the rows into one fold. Each fold counts equally "
+            "in an AUC, and each row in the other figures.",
+        )
+    if (inside := _pairs_within_groups(sample, folds)) > _MOST_PAIRS_WITHIN_GROUPS:
+        yield Notice(
+            None,
+            "large_groups",
+            f"The groups are so large that {inside:.0%} of the pairs that an AUC compares lie "
+            "within one group. Across new groups, the AUC may fall outside its interval.",
+        )
+
+
+def _pairs_within_groups(sample: Sample, folds: Rows) -> float:
+    """The mean share of a fold's pairs of an event and a non-event that come from one group."""
+    shares = []
+    for fold in np.unique(folds):
+        groups, y = sample.groups[folds == fold], sample.y[folds == fold]
+        events, others = np.bincount(groups, y), np.bincount(groups, ~y)
+        shares.append(np.sum(events * others) / (events.sum() * others.sum()))
+    return float(np.mean(shares))
+
+
+def _model_notices(findings: ModelFindings, slope: float) -> Iterator[Notice]:
+    if slope == 0:
+        yield Notice(
+            None,
+            "flat_risk",
+            "Held-out rows with higher scores had no more events, so the saved model gives every "
+            "row the same risk, and its flags mean nothing.",
+        )
+    if findings.auc.value >= _NEAR_PERFECT:
+        yield Notice(
+            None,
+            "near_perfect",
+            "The ranking is almost perfect. Check that no column was recorded after the outcome, "
+            "and that --group names the patient if patients repeat.",
+        )
+    achieved = findings.threshold.achieved
+    if achieved is not None and (achieved.ppv is None or achieved.npv is None):
+        yield Notice(
+            None,
+            "extreme_threshold",
+            f"The threshold flagged {'none' if achieved.ppv is None else 'all'} of the test rows: "
+            "on this table, no other choice met the goal better.",
+        )
+
+
+def _no_impact_notice(column: str) -> Notice:
+    return Notice(
+        column,
+        "no_impact",
+        f"{column!r} has no impact curves: it does not give two sets of at least "
+        f"{_explanations.FEWEST_ROWS} rows to compare.",
+    )

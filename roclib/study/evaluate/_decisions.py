@@ -1,0 +1,134 @@
+"""Choose the calibrator and the thresholds on held-out scores, and measure them on test rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import logit
+
+from roclib._logistic import fixed_logistic
+from roclib.roc import guaranteed_threshold, roc_curve
+from roclib.study.evaluate._findings import LEVEL, Achieved, Calibration, CalibrationBin, Goal
+from roclib.study.evaluate._intervals import proportion_interval
+from roclib.study.model._fitting import Rows, places_in_groups
+from roclib.study.model._scorer import Calibrator
+
+_FURTHEST = 8.0  # deviations; one wild score on the wrong side would flatten the sigmoid
+
+_MOST_BINS, _EVENTS_PER_BIN, _FEWEST_ROWS_PER_BIN = 10, 5, 10
+
+
+@dataclass(frozen=True)
+class Decision:
+    calibrator: Calibrator
+    threshold: float
+    guaranteed: float | None
+    no_guarantee: str | None
+
+
+def decide(y: NDArray[np.bool_], scores: NDArray, groups: Rows, goal: Goal, seed: int) -> Decision:
+    return Decision(
+        fit_calibrator(y, scores),
+        choose_threshold(y, scores, goal),
+        *guarantee(y, scores, groups, goal, seed),
+    )
+
+
+def fit_calibrator(y: NDArray[np.bool_], scores: NDArray) -> Calibrator:
+    """Platt's sigmoid. It is flat, and never falling, if higher scores are no riskier."""
+    # Platt's targets stop short of 0 and 1, which keeps the slope finite under perfect ranking.
+    targets = np.where(y, (y.sum() + 1) / (y.sum() + 2), 1 / ((~y).sum() + 2))
+    scores = np.clip(scores, -_FURTHEST, _FURTHEST)
+    if np.ptp(scores) > 1e-9:
+        fit = fixed_logistic(1e8, tol=1e-10).fit(
+            np.tile(scores, 2)[:, np.newaxis],
+            np.repeat([True, False], len(y)),
+            sample_weight=np.concatenate([targets, 1 - targets]),
+        )
+        if fit.coef_[0, 0] > 0:
+            return Calibrator(float(fit.coef_[0, 0]), float(fit.intercept_[0]))
+    return Calibrator(0.0, float(logit(y.mean())))
+
+
+def choose_threshold(y: NDArray[np.bool_], scores: NDArray, goal: Goal) -> float:
+    curve = roc_curve(y, scores)
+    if goal.kind in ("sensitivity", "specificity"):
+        point = curve.point_for(**{goal.kind: goal.value})
+    else:
+        point = curve.best_point(cost_ratio=goal.value)
+    return _midpoint_below(point.threshold, scores)
+
+
+def guarantee(
+    y: NDArray[np.bool_], scores: NDArray, groups: Rows, goal: Goal, seed: int
+) -> tuple[float | None, str | None]:
+    """The guaranteed threshold, or the reason for none. A group's rows count as one, by lot."""
+    if goal.kind not in ("sensitivity", "specificity") or goal.value is None:
+        return None, None
+    bound = y if goal.kind == "sensitivity" else ~y
+    keep = ~bound
+    keep[bound] = places_in_groups(groups[bound], np.random.default_rng(seed)) == 0
+    try:
+        point = guaranteed_threshold(
+            y[keep], scores[keep], confidence=LEVEL, **{goal.kind: goal.value}
+        )
+    except ValueError:
+        needed = int(np.ceil(np.log(1 - LEVEL) / np.log(goal.value)))
+        kind = "events" if goal.kind == "sensitivity" else "non-events"
+        return None, (
+            f"No threshold can guarantee a {goal.kind} of {goal.value:g}: that takes at least "
+            f"{needed:,} independent {kind} among the held-out rows, "
+            f"and there are {np.count_nonzero(keep & bound):,}."
+        )
+    # Just short of the score, so that rounding cannot lose the rows that tie with it.
+    return point.threshold + (-1e-9 if goal.kind == "sensitivity" else 1e-9), None
+
+
+def _midpoint_below(threshold: float, scores: NDArray) -> float:
+    """Midway to the next lower score: it flags the same rows, and is finite."""
+    lower = scores[scores < threshold]
+    if len(lower) == 0:
+        return threshold - 1
+    return float(lower.max() + 1 if np.isinf(threshold) else lower.max() / 2 + threshold / 2)
+
+
+def measure_flags(y: NDArray[np.bool_], flags: NDArray[np.bool_], groups: Rows) -> Achieved:
+    return Achieved(
+        true_positives=int(np.sum(y & flags)),
+        false_negatives=int(np.sum(y & ~flags)),
+        false_positives=int(np.sum(~y & flags)),
+        true_negatives=int(np.sum(~y & ~flags)),
+        sensitivity=proportion_interval(flags[y], groups[y]),
+        specificity=proportion_interval(~flags[~y], groups[~y]),
+        ppv=proportion_interval(y[flags], groups[flags]) if flags.any() else None,
+        npv=None if flags.all() else proportion_interval(~y[~flags], groups[~flags]),
+    )
+
+
+def measure_calibration(y: NDArray[np.bool_], risks: NDArray, groups: Rows) -> Calibration:
+    return Calibration(
+        bins=tuple(
+            CalibrationBin(
+                rows=len(rows),
+                predicted=float(risks[rows].mean()),
+                observed=proportion_interval(y[rows], groups[rows]),
+            )
+            for rows in _bins(y, risks)
+        ),
+        mean_risk=float(risks.mean()),
+        event_rate=float(y.mean()),
+        brier=float(np.mean((risks - y) ** 2)),
+        brier_of_event_rate=float(y.var()),
+    )
+
+
+def _bins(y: NDArray[np.bool_], risks: NDArray) -> list[Rows]:
+    """Bins of about equal size. Tied risks stay together, since the file may be sorted by y."""
+    order = np.argsort(risks, stable=True)
+    ordered = risks[order]
+    count = int(np.clip(min(y.sum(), (~y).sum()) // _EVENTS_PER_BIN, 2, _MOST_BINS))
+    cuts = [0]
+    for cut in ordered.searchsorted(ordered[np.arange(1, count) * len(y) // count]):
+        if min(cut - cuts[-1], len(y) - cut) >= _FEWEST_ROWS_PER_BIN:
+            cuts.append(cut)
+    return np.split(order, cuts[1:])

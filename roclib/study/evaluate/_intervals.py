@@ -1,0 +1,122 @@
+"""Intervals that count a group's rows together. They hold the fitted models fixed."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import norm, t
+
+from roclib._parallel import run_jobs
+from roclib._seeds import spawn_streams
+from roclib.study.evaluate._findings import LEVEL, Estimate
+
+RESAMPLES = 2000
+_CELLS_AT_ONCE = 500_000
+
+
+def bootstrap_aucs(
+    y: NDArray[np.bool_],
+    scores: NDArray,
+    folds: NDArray[np.intp],
+    groups: NDArray[np.intp],
+    *,
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+) -> NDArray[np.float64]:
+    """Each model's mean AUC over the folds, in each resample of the groups within the folds.
+
+    `scores` has a row per model, and so has the result. The models share the resamples, so the
+    difference of two rows is a paired bootstrap.
+    """
+    names = np.unique(folds)
+
+    def resample(task: tuple[int, np.random.SeedSequence]) -> NDArray:
+        rows, generator = folds == task[0], np.random.default_rng(task[1])
+        return _resample_fold(y[rows], scores[:, rows], groups[rows], resamples, generator)
+
+    tasks = zip(names, spawn_streams(seed, len(names)), strict=True)
+    return np.mean(run_jobs(resample, tasks, n_jobs=1, label="Resampling the folds"), axis=0)
+
+
+def _resample_fold(
+    y: NDArray, scores: NDArray, groups: NDArray, resamples: int, generator: np.random.Generator
+) -> NDArray:
+    codes = np.unique(groups, return_inverse=True)[1]
+    # Groups with only events, only non-events and both are drawn apart, to keep both classes.
+    kinds = (np.bincount(codes, y) > 0) + 2 * (np.bincount(codes, ~y) > 0)
+    if np.any(np.bincount(kinds) == 1):  # A kind of one group would never vary.
+        kinds = np.bincount(codes, y if 2 * y.sum() <= len(y) else ~y) > 0
+    rankings = [_ranking(y, score, codes) for score in scores]
+    parts, at_once = [], max(1, _CELLS_AT_ONCE // len(y))
+    for first in range(0, resamples, at_once):
+        weights = _draw(kinds, min(at_once, resamples - first), generator)
+        parts.append([_weighted_aucs(weights, *ranking) for ranking in rankings])
+    aucs = np.concatenate(parts, axis=1)
+    # A resample can still lack the commoner class. It then repeats the fold's own AUC.
+    whole = [_weighted_aucs(np.ones((1, len(kinds))), *ranking) for ranking in rankings]
+    return np.where(np.isnan(aucs), whole, aucs)
+
+
+def _draw(kinds: NDArray, resamples: int, generator: np.random.Generator) -> NDArray:
+    """A weight for each group in each resample.
+
+    Of m groups, m − 1 are drawn: drawing m would understate the variance by one part in m, which
+    matters when a fold has a handful of events.
+    """
+    weights = np.ones((resamples, len(kinds)))
+    for kind in np.unique(kinds):
+        members = np.flatnonzero(kinds == kind)
+        if (m := len(members)) > 1:
+            draws = generator.integers(m, size=(resamples, m - 1))
+            draws += m * np.arange(resamples)[:, np.newaxis]
+            counts = np.bincount(draws.ravel(), minlength=resamples * m)
+            weights[:, members] = counts.reshape(resamples, m) * (m / (m - 1))
+    return weights
+
+
+def _ranking(y: NDArray, score: NDArray, codes: NDArray) -> tuple[NDArray, ...]:
+    """The groups of the sorted negatives and of the positives, and where each positive falls."""
+    order = np.argsort(score[~y], stable=True)
+    negatives = score[~y][order]
+    below, up_to = (
+        negatives.searchsorted(score[y], "left"),
+        negatives.searchsorted(score[y], "right"),
+    )
+    return codes[~y][order], codes[y], below, up_to
+
+
+def _weighted_aucs(
+    weights: NDArray, negatives: NDArray, positives: NDArray, below: NDArray, up_to: NDArray
+) -> NDArray:
+    passed = np.zeros((len(weights), len(negatives) + 1))
+    np.cumsum(weights.take(negatives, axis=1), axis=1, out=passed[:, 1:])
+    of_positives = weights.take(positives, axis=1)
+    wins = np.sum(of_positives * (passed.take(below, axis=1) + passed.take(up_to, axis=1)), axis=1)
+    with np.errstate(invalid="ignore"):
+        return np.minimum(wins / (2 * of_positives.sum(axis=1) * passed[:, -1]), 1.0)
+
+
+def degrees_of_freedom(y: NDArray[np.bool_], folds: NDArray, groups: NDArray) -> int:
+    """The groups that hold the scarcer class, less one for each fold."""
+    scarcer = min(len(np.unique(groups[y])), len(np.unique(groups[~y])))
+    return max(1, scarcer - len(np.unique(folds)))
+
+
+def percentile_interval(value: float, resampled: NDArray, freedom: int) -> Estimate:
+    """The middle of the resamples, widened as Student's t widens a normal interval."""
+    tail = norm.cdf(t.ppf((1 - LEVEL) / 2, freedom))
+    low, high = np.quantile(resampled, [tail, 1 - tail])
+    return Estimate(value, min(float(low), value), max(float(high), value))
+
+
+def proportion_interval(hits: NDArray[np.bool_], groups: NDArray[np.intp]) -> Estimate:
+    """The share of hits, with Wilson's interval for as many rows as the groups are worth."""
+    codes = np.unique(groups, return_inverse=True)[1]
+    rows, count, rate = len(hits), int(codes.max()) + 1, float(hits.mean())
+    variance = float(np.sum(np.bincount(codes, hits - rate) ** 2)) / rows**2
+    if count > 1 and 0 < rate < 1:
+        worth = rate * (1 - rate) / max(variance, rate * (1 - rate) / rows)
+    else:  # Nothing shows how alike a group's rows are, so they count as one.
+        worth = count
+    pull = float(norm.ppf((1 + LEVEL) / 2)) ** 2 / worth
+    middle = (rate + pull / 2) / (1 + pull)
+    reach = (pull * rate * (1 - rate) + pull**2 / 4) ** 0.5 / (1 + pull)
+    return Estimate(rate, min(rate, max(0.0, middle - reach)), max(rate, min(1.0, middle + reach)))

@@ -1,0 +1,1 @@
+"""Stage 3: fit a model, save and load it, and score rows with it."""

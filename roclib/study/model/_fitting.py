@@ -1,0 +1,222 @@
+"""Split the rows into folds that share no group, and fit one kind of model to each training set."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.linear_model import LogisticRegression
+
+from roclib._logistic import chosen_cost, fixed_logistic, tuned_logistic
+from roclib._parallel import run_jobs
+from roclib.mlp import SplitErrorMLP
+from roclib.roger import RogerClassifier
+from roclib.study.columns._rules import ColumnRule
+from roclib.study.model._scorer import MODEL_NAMES, Scorer, learn_features, standardised
+
+FOLDS = 5
+MOST_ROWS_FOR_INNER_FOLDS = 20_000
+
+Rows = NDArray[np.intp]
+
+MOST_ROWS_FOR_MARGIN = 5000
+_TAIL = 0.025  # The share of scores at each end that is pulled in before their scale is taken.
+_ROWS_PER_TIED_SCORE = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """The rows that one model may learn from, and how they are split for its inner fits."""
+
+    rows: Rows
+    inner: tuple[tuple[Rows, Rows], ...]  # rows to fit and rows held out, as positions in `rows`
+    seed: int
+
+
+def plan(y: NDArray[np.bool_], groups: Rows, seed: int) -> tuple[Rows, list[Training]]:
+    """Each row's outer fold; and a training for each fold, then one on all rows."""
+    for kind, members in ("events", y), ("non-events", ~y):
+        # Two to a fold are the fewest that a bootstrap can vary.
+        if (count := len(np.unique(groups[members]))) < 2 * FOLDS:
+            raise ValueError(
+                f"Too few {kind}: the study needs at least {2 * FOLDS}, in different groups if "
+                f"--group is given, and has {count}."
+            )
+    generator = np.random.default_rng(seed)
+    folds = split_into_folds(y, groups, generator)
+    trainings = []
+    for rows in *(np.flatnonzero(folds != fold) for fold in range(FOLDS)), np.arange(len(y)):
+        parts = split_into_folds(y[rows], groups[rows], generator)
+        held_out = list(range(FOLDS))
+        if len(y) > MOST_ROWS_FOR_INNER_FOLDS:
+            held_out = [int(np.argmin(abs(np.bincount(parts) - len(rows) / FOLDS)))]
+        inner = tuple((np.flatnonzero(parts != k), np.flatnonzero(parts == k)) for k in held_out)
+        trainings.append(Training(rows, inner, int(generator.integers(2**32))))
+    return folds, trainings
+
+
+def split_into_folds(y: NDArray[np.bool_], groups: Rows, generator: np.random.Generator) -> Rows:
+    """A fold for each row. The folds' counts of groups that hold a class differ by at most 1.
+
+    scikit-learn's StratifiedGroupKFold can leave a fold without events, and takes most of a
+    minute over 100,000 groups.
+    """
+    codes = np.unique(groups, return_inverse=True)[1]
+    rare = y if 2 * y.sum() <= len(y) else ~y
+    sizes = np.column_stack([np.bincount(codes, rare), np.bincount(codes, ~rare)])
+    # Groups of both classes go first and, within each kind, the largest: the rest even them out.
+    order = np.lexsort(
+        (generator.permutation(len(sizes)), -sizes[:, 1], -sizes[:, 0], ~sizes.all(axis=1))
+    )
+    # For each class and fold: the groups that hold the class, and its rows.
+    loads = [[(0, 0.0)] * FOLDS, [(0, 0.0)] * FOLDS]
+    fold_of_group = np.empty(len(sizes), np.intp)
+    for group, size in zip(order.tolist(), sizes[order].tolist(), strict=True):
+        leading = loads[0 if size[0] else 1]
+        fold_of_group[group] = fold = leading.index(min(leading))
+        for load, rows in zip(loads, size, strict=True):
+            load[fold] = (load[fold][0] + (rows > 0), load[fold][1] + rows)
+    return fold_of_group[codes]
+
+
+def places_in_groups(groups: Rows, generator: np.random.Generator) -> Rows:
+    """Number each group's rows 0, 1, 2, ... by lot."""
+    order = np.lexsort((generator.permutation(len(groups)), groups))
+    places = np.empty(len(groups), np.intp)
+    places[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+    return places
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A cohort as arrays. Without `--group`, each row is a group."""
+
+    cells: NDArray[np.float64]
+    y: NDArray[np.bool_]
+    groups: Rows
+    rules: tuple[ColumnRule, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Learnt:
+    """A model of a training's rows, and what its inner models made of the rows they left out."""
+
+    settings: dict[str, float]
+    scorer: Scorer
+    inner_scorers: tuple[Scorer, ...]
+    held_out: Rows
+    held_out_scores: NDArray[np.float64]  # on the scale of `scorer`
+
+
+def learn(name: str, sample: Sample, trainings: Sequence[Training], jobs: int) -> list[Learnt]:
+    """Nothing in a training's result depends on any row outside it."""
+    step = f"Model {list(MODEL_NAMES).index(name) + 1} of 3, {MODEL_NAMES[name]}"
+    # scikit-learn's solver steers by the warning filters, which threads share, and only the main
+    # thread would hear Ctrl-C in it.
+    jobs = 1 if name == "logistic" else jobs
+    settings = run_jobs(
+        partial(_choose, name, sample), trainings, n_jobs=jobs, label=f"{step}, tuning"
+    )
+    fits = [
+        (rows, _estimator(name, chosen, training.seed + number))
+        for training, chosen in zip(trainings, settings, strict=True)
+        for number, rows in enumerate(
+            [training.rows, *(training.rows[i] for i, _ in training.inner)]
+        )
+    ]
+    scorers = iter(run_jobs(lambda fit: fit_scorer(sample, *fit), fits, n_jobs=jobs, label=step))
+    return [
+        _out_of_fold(sample, training, chosen, *islice(scorers, 1 + len(training.inner)))
+        for training, chosen in zip(trainings, settings, strict=True)
+    ]
+
+
+def _choose(name: str, sample: Sample, training: Training) -> dict[str, float]:
+    """The one setting that a training's inner models and its own model will share."""
+    if name == "mlp":
+        return {}
+    rows = rows_for_margin(sample, training) if name == "roger" else training.rows
+    features = learn_features(sample.cells, rows, sample.rules)
+    if not features:
+        return {"margin": 0.0} if name == "roger" else {"C": 1.0}
+    matrix, y = standardised(sample.cells, rows, features), sample.y[rows]
+    if name == "roger":
+        search = RogerClassifier(init="means", margin="auto", random_state=training.seed)
+        return {"margin": float(search.fit(matrix, y).margin_)}
+    return {"C": chosen_cost(tuned_logistic(list(training.inner)).fit(matrix, y))}
+
+
+def rows_for_margin(sample: Sample, training: Training) -> Rows:
+    """At most 5,000 of the training's rows, as evenly split between the classes as they allow.
+
+    ROGER's own folds know no groups, and a patient on both sides of one would reward a margin
+    that overfits. So a group gives one row of each class, or a tenth if it is as large as a site.
+    """
+    generator = np.random.default_rng(training.seed)
+    classes = []
+    for label in True, False:
+        rows = training.rows[sample.y[training.rows] == label]
+        groups = sample.groups[rows]
+        share = np.maximum(1, np.bincount(groups)[groups] // 10)
+        classes.append(generator.permutation(rows[places_in_groups(groups, generator) < share]))
+    rare, common = sorted(classes, key=len)
+    rare = rare[: MOST_ROWS_FOR_MARGIN // 2]
+    return np.sort(np.concatenate([rare, common[: MOST_ROWS_FOR_MARGIN - len(rare)]]))
+
+
+def _estimator(name: str, settings: dict[str, float], seed: int) -> BaseEstimator:
+    if name == "roger":
+        return RogerClassifier(init="means", margin=settings["margin"], random_state=seed)
+    if name == "mlp":
+        return SplitErrorMLP(lambdas="balanced", random_state=seed)
+    return fixed_logistic(settings["C"])
+
+
+def fit_scorer(sample: Sample, rows: Rows, estimator: BaseEstimator) -> Scorer:
+    """Impute, encode, scale and fit on `rows`, whose scores then have mean 0 and deviation 1.
+
+    The learners' own scales differ from fit to fit: ROGER's zero follows a noisy Youden point,
+    and the network's outputs grow with how well it can separate its rows.
+    """
+    features = learn_features(sample.cells, rows, sample.rules)
+    if not features:
+        return Scorer((), None, np.zeros((1, 1)))
+    # roclib's learners train in float32 whatever they are given.
+    dtype = np.float64 if isinstance(estimator, LogisticRegression) else np.float32
+    estimator.fit(standardised(sample.cells, rows, features, dtype), sample.y[rows])
+    if isinstance(estimator, SplitErrorMLP):
+        scorer = Scorer(features, estimator.hidden_weights_, estimator.output_weights_)
+    else:
+        scorer = Scorer(features, None, np.column_stack([estimator.coef_, estimator.intercept_]))
+    return scorer.rescaled(*_centre_and_scale(scorer.scores(sample.cells, rows)))
+
+
+def _centre_and_scale(scores: NDArray) -> tuple[float, float]:
+    """The mean and deviation, with the tails pulled in so that one wild value cannot set them."""
+    ordered, tail = np.sort(scores), int(np.ceil(_TAIL * len(scores)))
+    for values in np.clip(scores, ordered[tail], ordered[-1 - tail]), scores:
+        if np.ptp(values) > 1e-9 * abs(values).max():
+            return float(values.mean()), float(values.std())
+    return float(scores[0]), 1.0
+
+
+def _out_of_fold(
+    sample: Sample, training: Training, settings: dict[str, float], scorer: Scorer, *inner: Scorer
+) -> Learnt:
+    own = np.sort(scorer.scores(sample.cells, training.rows))
+    few_values = _ROWS_PER_TIED_SCORE * len(np.unique(own)) <= len(own)
+    held_out, scores = [], []
+    for model, (_, part) in zip(inner, training.inner, strict=True):
+        held_out.append(training.rows[part])
+        scores.append(model.scores(sample.cells, held_out[-1]))
+        if few_values:
+            # Each model puts a block of tied rows at a slightly different score, and a threshold
+            # among those would take the whole block or lose it by chance. Ranks line them up.
+            ordered = np.sort(model.scores(sample.cells, training.rows))
+            below = np.searchsorted(ordered, scores[-1], "left")
+            up_to = np.searchsorted(ordered, scores[-1], "right")
+            scores[-1] = own[(below + up_to) // 2]
+    return Learnt(settings, scorer, inner, np.concatenate(held_out), np.concatenate(scores))

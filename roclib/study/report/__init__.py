@@ -1,0 +1,1 @@
+"""Stage 5: the findings as text, figures, HTML and JSON."""
