@@ -4,11 +4,63 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import Any
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
 # Controls, marks that reverse the text, line breaks, and what is no character at all.
 _UNSAFE = {"Cc", "Cf", "Cn", "Cs", "Zl", "Zp"}
 _JOINERS = "\u200c\u200d"  # Persian and Indic scripts spell with these.
+
+
+class WarningKind(StrEnum):
+    """Each value is its name in lower case. The values are public, since results.json has them."""
+
+    # The file's layout
+    SHEET = auto()
+    SKIPPED_ROWS = auto()
+    SHORT_ROWS = auto()
+    UNNAMED = auto()
+
+    # A column's values
+    BOUND = auto()
+    UNIT = auto()
+    DECIMAL = auto()
+    THOUSANDS = auto()
+    NOT_A_NUMBER = auto()
+    ERROR_CELL = auto()
+    INFINITE = auto()
+    MIXED = auto()
+    SPELLING = auto()
+    RARE_LEVELS = auto()
+    UNSEEN_CATEGORY = auto()
+    DECLARED_MISSING = auto()
+    UNUSED_CODE = auto()
+    SEVERAL_LABELS = auto()
+
+    # A column that is left out
+    IDENTIFIER = auto()
+    DATE = auto()
+    FREE_TEXT = auto()
+    MANY_LEVELS = auto()
+    CONSTANT = auto()
+    EMPTY = auto()
+
+    # What could make a study mislead
+    LEAK = auto()
+    MISSING_CODE = auto()
+    MOSTLY_MISSING = auto()
+    DUPLICATE_ROWS = auto()
+
+    # The folds and the fitted models
+    ROUGH_INTERVALS = auto()
+    MANY_WEIGHTS = auto()
+    UNEVEN_FOLDS = auto()
+    LARGE_GROUPS = auto()
+    FLAT_RISK = auto()
+    NEAR_PERFECT = auto()
+    EXTREME_THRESHOLD = auto()
+    NO_IMPACT = auto()
 
 
 @dataclass(frozen=True)
@@ -19,8 +71,43 @@ class Notice:
     """
 
     column: str | None
-    kind: str
-    message: str
+    kind: WarningKind
+    finding: str
+    advice: str = ""  # how the study dealt with the finding, or how the user can
+    suggests_group: bool = False  # whether the column seems to name patients with several rows
+
+    @property
+    def message(self) -> str:
+        return f"{self.finding} {self.advice}" if self.advice else self.finding
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        kind = WarningKind(state["kind"])
+        if "message" in state:
+            # A pickle of release 0.1.0 holds only the whole text, whose wording cannot change now.
+            text = state["message"]
+            repeats = kind == WarningKind.IDENTIFIER and not text.endswith("is left out.")
+            state = {"column": state["column"], "finding": text, "suggests_group": repeats}
+        vars(self).update(state, kind=kind)
+
+
+class ReadingError(ValueError):
+    """A table that cannot be read, although an option of the study might settle the doubt.
+
+    `remedy` is a change to the file, and `option` a request such as "give --header-row". Neither
+    ends in a full stop.
+    """
+
+    def __init__(self, problem: str, *, remedy: str = "", option: str = "") -> None:
+        self.problem, self.remedy, self.option = problem, remedy, option
+        super().__init__(self._with_advice(remedy, option))
+
+    def without_option(self) -> str:
+        """The message for a caller that has none of the study's options."""
+        return self._with_advice(self.remedy)
+
+    def _with_advice(self, *alternatives: str) -> str:
+        advice = ", or ".join(filter(None, alternatives))
+        return f"{self.problem} {sentence_case(advice)}." if advice else self.problem
 
 
 def tidy(cell: object) -> str:

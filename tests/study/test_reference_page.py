@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from roclib.study._cli import parse
-from roclib.study.columns import _predictors
+from roclib.study._messages import WarningKind
 from roclib.study.read import _formats
 
 PAGE = (Path(__file__).parents[2] / "book" / "command-line.md").read_text(encoding="utf-8")
@@ -27,9 +27,5 @@ def test_it_states_the_limits():
 
 
 def test_it_explains_the_kinds_of_warning():
-    source = "".join(
-        path.read_text("utf-8") for path in Path(_formats.__file__).parent.glob("*.py")
-    )
-    kinds = {*re.findall(r'Notice\(\s*[\w.]+,\s*"(\w+)"', source), *_predictors.REASONS}
-    assert {"leak", "date"} <= kinds
-    assert [kind for kind in kinds if f"`{kind}`" not in PAGE] == []
+    assert {"leak", "date"} <= set(WarningKind)
+    assert [kind for kind in WarningKind if f"`{kind}`" not in PAGE] == []

@@ -15,7 +15,7 @@ from bs4 import BeautifulSoup
 from pypdf import PdfReader
 
 from roclib.study import load_model, run_study
-from roclib.study._messages import Notice, percent, printable, shorten
+from roclib.study._messages import Notice, WarningKind, percent, printable, shorten
 from roclib.study.evaluate._findings import Estimate
 from roclib.study.report import _figures, _html, _summary
 from tests.book.conftest import browser, skip_or_fail  # noqa: F401
@@ -149,7 +149,7 @@ def test_names_stay_text_in_the_page_and_in_its_figures(page):
 
 def test_no_output_holds_an_identifier_or_a_path(page, folder):
     drawn = [label for image in page("img") for label in labels(image["src"])]
-    files = [(folder / name).read_text() for name in ("results.json", "model.json")]
+    files = [(folder / name).read_text("utf-8") for name in ("results.json", "model.json")]
     for secret in "ZQ-", "Confidential", "private-folder":
         assert secret not in " ".join([str(page), *drawn, *files])
 
@@ -172,7 +172,10 @@ def test_the_summary_says_how_logistic_regression_compares(result, variant, gap,
 
 def test_a_leak_heads_the_summary_and_the_warnings(page, variant):
     leaky = variant(
-        notices=(Notice(None, "other", "Give --x <b>"), Notice("icu", "leak", "Grave."))
+        notices=(
+            Notice(None, WarningKind.MIXED, "Give --x <b>"),
+            Notice("icu", WarningKind.LEAK, "Grave."),
+        )
     )
     assert section(leaky, "summary").startswith("Summary Suspected leak: 'icu'")
     assert section(leaky, "warnings").startswith("Warnings leak Grave.")

@@ -65,7 +65,7 @@ def test_a_version_1_file_still_gives_its_scores(name):
 
 @pytest.mark.parametrize("name", MODEL_NAMES)
 def test_the_file_means_what_the_manual_says(name, rows):
-    stored = json.loads((VERSION_1 / f"{name}.json").read_text())
+    stored = json.loads((VERSION_1 / f"{name}.json").read_text("utf-8"))
     expected = np.array([by_the_manual(stored, row) for _, row in rows.iterrows()])
     scored = load_model(VERSION_1 / f"{name}.json").score(rows)
     assert scored[["score", "risk"]].to_numpy() == pytest.approx(expected, abs=1e-9)
@@ -179,7 +179,7 @@ def places(stored, path=()):
 
 @pytest.mark.parametrize("name", ["roger", "mlp"])
 def test_damage_to_any_entry_is_refused(name, tmp_path):
-    text, file = (VERSION_1 / f"{name}.json").read_text(), tmp_path / "damaged.json"
+    text, file = (VERSION_1 / f"{name}.json").read_text("utf-8"), tmp_path / "damaged.json"
     for *path, last in places(json.loads(text)):
         for damage in "lost", None, math.nan, 10**400, True, [[]]:
             stored = json.loads(text)
@@ -195,7 +195,7 @@ def test_damage_to_any_entry_is_refused(name, tmp_path):
     "change", [{"scale": 0}, {"column": "height"}, {"kind": "level", "level": "F"}]
 )
 def test_a_feature_that_makes_no_sense_is_refused(change, tmp_path):
-    stored = json.loads((VERSION_1 / "roger.json").read_text())
+    stored = json.loads((VERSION_1 / "roger.json").read_text("utf-8"))
     stored["features"][0] |= change
     (tmp_path / "model.json").write_text(json.dumps(stored))
     assert "is damaged" in refusal(tmp_path / "model.json")

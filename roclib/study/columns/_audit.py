@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from roclib.roc import auc
-from roclib.study._messages import Notice, counted, quoted
+from roclib.study._messages import Notice, WarningKind, counted, quoted
 from roclib.study.columns._column import Mask
 
 LEAK_AUC = 0.95
@@ -26,7 +26,7 @@ def audit(X: pd.DataFrame, y: Mask, *, has_group: bool) -> Iterator[Notice]:
         yield from _leak(name, column, y)
         if (share := column.isna().mean()) > 0.5:
             message = f"{quoted(name)} is missing in {share:.0%} of the rows."
-            yield Notice(name, "mostly_missing", message)
+            yield Notice(name, WarningKind.MOSTLY_MISSING, message)
     if not has_group:
         yield from _duplicates(X)
 
@@ -39,10 +39,10 @@ def _missing_codes(name: str, values: NDArray[np.float64]) -> Iterator[Notice]:
         if others.sum() > 1 and _stands_out(code, counts[place], distinct[others], counts[others]):
             yield Notice(
                 name,
-                "missing_code",
+                WarningKind.MISSING_CODE,
                 f"{quoted(name)} is {code:.10g} in {counted(counts[place], 'row')}, which stands "
-                f"out from its other values. If that means missing, give --missing "
-                f"{quoted(f'{name}={code:.10g}')}.",
+                f"out from its other values.",
+                f"If that means missing, give --missing {quoted(f'{name}={code:.10g}')}.",
             )
 
 
@@ -73,9 +73,9 @@ def _leak(name: str, column: pd.Series, y: Mask) -> Iterator[Notice]:
         if (area := max(area, 1 - area)) >= LEAK_AUC:
             yield Notice(
                 name,
-                "leak",
-                f"{quoted(name)} may give the outcome away. {clue} an AUC of {area:.3f}. If it is "
-                f"known only after the outcome, give --exclude {quoted(name)}.",
+                WarningKind.LEAK,
+                f"{quoted(name)} may give the outcome away. {clue} an AUC of {area:.3f}.",
+                f"If it is known only after the outcome, give --exclude {quoted(name)}.",
             )
             return
 
@@ -102,7 +102,7 @@ def _duplicates(X: pd.DataFrame) -> Iterator[Notice]:
     if copies := int(X[X.notna().mean(axis=1) > 0.5].duplicated().sum()):
         yield Notice(
             None,
-            "duplicate_rows",
-            f"The table has {counted(copies, 'row')} equal to an earlier one in every predictor. "
+            WarningKind.DUPLICATE_ROWS,
+            f"The table has {counted(copies, 'row')} equal to an earlier one in every predictor.",
             "Copies flatter a model: remove them, or keep them together with --group.",
         )

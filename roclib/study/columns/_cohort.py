@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from roclib.study._messages import Notice, counted, listed, quoted
+from roclib.study._messages import Notice, WarningKind, counted, listed, quoted
 from roclib.study.columns._audit import audit
 from roclib.study.columns._column import Column, Mask, MissingCodes, parse_missing
 from roclib.study.columns._predictors import Predictor, read_predictors, repeated_identifier
@@ -180,13 +180,13 @@ def _code_notices(
         name = quoted(column.name)
         if count := column.count(column.coded):
             message = f"{name} has {counted(count, 'cell')} that --missing declares missing."
-            yield Notice(column.name, "declared_missing", message)
+            yield Notice(column.name, WarningKind.DECLARED_MISSING, message)
         elif column.name in codes.named:
             message = f"No value of {name} is {listed(codes.named[column.name])}, from --missing."
-            yield Notice(column.name, "unused_code", message)
+            yield Notice(column.name, WarningKind.UNUSED_CODE, message)
     if codes.bare and not any(column.coded.any() for column in predictors):
         message = f"No value of any predictor is {listed(codes.bare)}, from --missing."
-        yield Notice(None, "unused_code", message)
+        yield Notice(None, WarningKind.UNUSED_CODE, message)
 
 
 def read_outcome(column: Column, positive: object) -> tuple[Mask, str, list[Notice]]:
@@ -217,11 +217,12 @@ def _several_negatives(target: str, names: dict[str, str], counts: Counter[str])
     parts = [f"{quoted(names[key])} ({counted(count, 'row')})" for key, count in common.items()]
     if rare := counts.total() - sum(common.values()):
         parts.append(f"{counted(len(counts) - len(common), 'rare label')} ({counted(rare, 'row')})")
-    message = (
+    finding = (
         f"{quoted(target)} has more than two labels, and all these count as negative: "
-        f"{', '.join(parts)}. To leave one out, give --missing {quoted(target + '=LABEL')}."
+        f"{', '.join(parts)}."
     )
-    return Notice(target, "several_labels", message)
+    advice = f"To leave one out, give --missing {quoted(target + '=LABEL')}."
+    return Notice(target, WarningKind.SEVERAL_LABELS, finding, advice)
 
 
 def number_groups(column: Column, kept: Mask) -> NDArray[np.intp]:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from roclib.study._messages import Notice, quoted, tidy
+from roclib.study._messages import Notice, WarningKind, quoted, tidy
 from roclib.study.columns._column import Column
 from roclib.study.columns._rules import (
     MOST_LEVELS,
@@ -25,19 +25,19 @@ from roclib.study.columns._rules import (
 )
 
 REASONS = {
-    "identifier": "an identifier",
-    "date": "dates or times",
-    "free_text": "free text",
-    "not_a_number": "measurements that are not plain numbers",
-    "many_levels": "too many categories",
-    "rare_levels": "fewer than two common categories",
-    "constant": "a single value",
-    "empty": "no values",
+    WarningKind.IDENTIFIER: "an identifier",
+    WarningKind.DATE: "dates or times",
+    WarningKind.FREE_TEXT: "free text",
+    WarningKind.NOT_A_NUMBER: "measurements that are not plain numbers",
+    WarningKind.MANY_LEVELS: "too many categories",
+    WarningKind.RARE_LEVELS: "fewer than two common categories",
+    WarningKind.CONSTANT: "a single value",
+    WarningKind.EMPTY: "no values",
 }
 _ADVICE = {
-    "date": " To use it, turn it into a number, such as an age.",
-    "not_a_number": " To use it, give each cell one number, and all the same unit.",
-    "many_levels": f" With --categorical, its {MOST_LEVELS} commonest labels are used.",
+    WarningKind.DATE: "To use it, turn it into a number, such as an age.",
+    WarningKind.NOT_A_NUMBER: "To use it, give each cell one number, and all the same unit.",
+    WarningKind.MANY_LEVELS: f"With --categorical, its {MOST_LEVELS} commonest labels are used.",
 }
 
 _PERSON = "patient|subject|participant|person|customer"
@@ -116,7 +116,7 @@ def repeated_identifier(column: Column) -> Iterator[Notice]:
         kind = unusable_numbers(column.name, column.point[column.positions].clip(max=1e99))
     else:
         kind = unusable_labels(column)
-    if kind == "identifier" and grouping_advice(column):
+    if kind == WarningKind.IDENTIFIER and grouping_advice(column):
         yield left_out_notice(column, kind, has_group=False)
 
 
@@ -135,14 +135,15 @@ def _categorical_predictor(column: Column, is_declared: bool, has_group: bool) -
     rule, notices = categorical_rule(column)
     if len(rule.levels) < 2:
         _, counts = column.labels()
-        kind = {0: "empty", 1: "constant"}.get(len(counts), "rare_levels")
+        too_few = {0: WarningKind.EMPTY, 1: WarningKind.CONSTANT}
+        kind = too_few.get(len(counts), WarningKind.RARE_LEVELS)
         return _left_out(column, kind, has_group)
     if not (is_declared or column.is_declared_categorical) and _is_mostly_numbers(column):
-        message = (
-            f"{quoted(column.name)} mixes numbers with other text, and was read as categories. "
-            "If that text means missing, declare it with --missing."
+        finding = (
+            f"{quoted(column.name)} mixes numbers with other text, and was read as categories."
         )
-        notices.append(Notice(column.name, "mixed", message))
+        advice = "If that text means missing, declare it with --missing."
+        notices.append(Notice(column.name, WarningKind.MIXED, finding, advice))
     return Predictor(column, notices, rule, read_labels(column, rule)[0])
 
 
@@ -151,66 +152,71 @@ def _is_mostly_numbers(column: Column) -> bool:
     return 2 * column.count(plain) > column.count(column.filled)
 
 
-def _left_out(column: Column, kind: str, has_group: bool) -> Predictor:
+def _left_out(column: Column, kind: WarningKind, has_group: bool) -> Predictor:
     notice = left_out_notice(column, kind, has_group=has_group)
     return Predictor(column, [notice], reason=REASONS[kind])
 
 
-def unusable_numbers(name: str, values: NDArray[np.float64]) -> str | None:
+def unusable_numbers(name: str, values: NDArray[np.float64]) -> WarningKind | None:
     """A key of `REASONS`, or None for a column of measurements."""
     known = values[~np.isnan(values)]
     distinct = np.unique(known)
     if len(distinct) < 2:
-        return "constant" if len(distinct) else "empty"
+        return WarningKind.CONSTANT if len(distinct) else WarningKind.EMPTY
     if _QUANTITY_NAME.fullmatch(_words(name)) and not _are_packed_dates(distinct):
         return None
     if _DATE_NAME.fullmatch(_words(name)) and np.median(known) > 10_000:  # Days or seconds since.
-        return "date"
+        return WarningKind.DATE
     if (distinct % 1).any():
         return None
     if _named_identifier(name, len(distinct), len(known)):
-        return "identifier"
+        return WarningKind.IDENTIFIER
     if _are_packed_dates(distinct):
-        return "date"
-    return "identifier" if _are_serial(known, distinct) or _are_long(known, distinct) else None
+        return WarningKind.DATE
+    return (
+        WarningKind.IDENTIFIER
+        if _are_serial(known, distinct) or _are_long(known, distinct)
+        else None
+    )
 
 
-def unusable_labels(column: Column) -> str | None:
+def unusable_labels(column: Column) -> WarningKind | None:
     """A key of `REASONS`, or None for a column of categories."""
     _, counts = column.labels()
     total, common = counts.total(), common_keys(column)
     if len(counts) < 2:
-        return "constant" if counts else "empty"
+        return WarningKind.CONSTANT if counts else WarningKind.EMPTY
     is_date = np.array([_is_date(value) for value in column.values])
     if 2 * column.count(is_date & column.filled) > total:
-        return "date"
+        return WarningKind.DATE
     if _named_identifier(column.name, len(counts), total):
-        return "identifier"
+        return WarningKind.IDENTIFIER
     words = sum(count * len(key.split()) for key, count in counts.items()) / total
     if words > 10 or (len(counts) > 2 and _TEXT_NAME.fullmatch(_words(column.name))):
-        return "free_text"
+        return WarningKind.FREE_TEXT
     leading = common if len(counts) <= MOST_LEVELS else common[:20]
     is_spread = len(counts) > 20 and 10 * max(counts.values()) < total
     are_codes = is_spread and all(re.search(r"\d{3}", key) and " " not in key for key in counts)
     if 2 * sum(counts[key] for key in leading) >= total and not are_codes:
         return None
     if _are_measurements(column, counts):
-        return "not_a_number"
+        return WarningKind.NOT_A_NUMBER
     if words >= 3:
-        return "free_text"
+        return WarningKind.FREE_TEXT
     is_personal = 3 * len(counts) > total or 2 * len(column.private_keys) > len(counts)
-    return "identifier" if are_codes or is_personal else "many_levels"
+    return WarningKind.IDENTIFIER if are_codes or is_personal else WarningKind.MANY_LEVELS
 
 
-def left_out_notice(column: Column, kind: str, *, has_group: bool) -> Notice:
-    advice = _ADVICE.get(kind, "")
-    if kind == "identifier" and not has_group:
+def left_out_notice(column: Column, kind: WarningKind, *, has_group: bool) -> Notice:
+    advice, suggests_group = _ADVICE.get(kind, ""), False
+    if kind == WarningKind.IDENTIFIER and not has_group:
         advice = grouping_advice(column)
-    elif kind == "constant" and column.blank.any():
-        advice = ' If its empty cells mean "no", fill them in.'
-    verb = "seems to be" if kind == "identifier" else "holds"
-    message = f"{quoted(column.name)} {verb} {REASONS[kind]}, and is left out.{advice}"
-    return Notice(column.name, kind, message)
+        suggests_group = bool(advice)
+    elif kind == WarningKind.CONSTANT and column.blank.any():
+        advice = 'If its empty cells mean "no", fill them in.'
+    verb = "seems to be" if kind == WarningKind.IDENTIFIER else "holds"
+    finding = f"{quoted(column.name)} {verb} {REASONS[kind]}, and is left out."
+    return Notice(column.name, kind, finding, advice, suggests_group)
 
 
 def grouping_advice(column: Column) -> str:
@@ -219,7 +225,7 @@ def grouping_advice(column: Column) -> str:
     if not (repeats := counts.total() - len(counts)):
         return ""
     return (
-        f" It repeats in {repeats:,} of the rows. If it names patients, give --group "
+        f"It repeats in {repeats:,} of the rows. If it names patients, give --group "
         f"{quoted(column.name)}, so that none is both learned from and tested on."
     )
 

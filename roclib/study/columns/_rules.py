@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from roclib.study._messages import Notice, counted, quoted
+from roclib.study._messages import Notice, ReadingError, WarningKind, counted, quoted
 from roclib.study.columns._column import ERRORS, Column, Mask
 from roclib.study.read._cells import is_code, label_key, name_key
 
@@ -155,20 +155,45 @@ def read_numbers(
     inferred = (np.abs(values) >= 1000) & _doubtful(column)
     in_unit = "as a share of 1, so that 12% is 0.12" if rule.unit == "%" else "without its unit"
     findings = [
-        (bounds, "bound", "with < or >", "Each was read as its limit, so that <0.5 is 0.5."),
-        (words, "not_a_number", "that cannot be read as a number", "Each was read as missing."),
-        (errors, "error_cell", "with an error such as #DIV/0!", "Each was read as missing."),
-        (infinite, "infinite", "with an infinite or absurd value", "Each was read as missing."),
-        (numbers & (column.units != ""), "unit", "with a unit", f"Each was read {in_unit}."),
+        (
+            bounds,
+            WarningKind.BOUND,
+            "with < or >",
+            "Each was read as its limit, so that <0.5 is 0.5.",
+        ),
+        (
+            words,
+            WarningKind.NOT_A_NUMBER,
+            "that cannot be read as a number",
+            "Each was read as missing.",
+        ),
+        (
+            errors,
+            WarningKind.ERROR_CELL,
+            "with an error such as #DIV/0!",
+            "Each was read as missing.",
+        ),
+        (
+            infinite,
+            WarningKind.INFINITE,
+            "with an infinite or absurd value",
+            "Each was read as missing.",
+        ),
+        (
+            numbers & (column.units != ""),
+            WarningKind.UNIT,
+            "with a unit",
+            f"Each was read {in_unit}.",
+        ),
         (
             commas & (mark.given is None),
-            "decimal",
+            WarningKind.DECIMAL,
             "with a comma where other numbers have a point",
             "It was read as a decimal mark.",
         ),
         (
             inferred & (mark.given is None and not marks),
-            "thousands",
+            WarningKind.THOUSANDS,
             "such as 1,234 or 1.234",
             "Going by other columns, the mark parts thousands. If it does not, give --decimal.",
         ),
@@ -178,7 +203,8 @@ def read_numbers(
             column.name,
             kind,
             f"{quoted(column.name)} has {counted(column.count(mask), 'cell')} {what}, starting "
-            f"at row {column.first_row(mask)}. {how}",
+            f"at row {column.first_row(mask)}.",
+            how,
         )
         for mask, kind, what, how in findings
         if mask.any()
@@ -217,11 +243,10 @@ def _by_mark(column: Column, numbers: Mask, mark: DecimalMark) -> NDArray[np.flo
         return readings[mark.shown]
     if mark.expects_point and not any("," in str(column.values[i]) for i in doubtful.nonzero()[0]):
         return np.where(doubtful, column.point, either)
-    remedy = "Write all its numbers in one way" if own else "Give --decimal '.' or --decimal ','"
-    raise ValueError(
-        f"{column.example(doubtful)}, whose mark may be a decimal one or may part thousands. "
-        f"{remedy}."
-    )
+    problem = f"{column.example(doubtful)}, whose mark may be a decimal one or may part thousands."
+    if own:
+        raise ReadingError(problem, remedy="Write all its numbers in one way")
+    raise ReadingError(problem, option="give --decimal '.' or --decimal ','")
 
 
 def common_keys(column: Column) -> list[str]:
@@ -242,10 +267,10 @@ def categorical_rule(column: Column) -> tuple[ColumnRule, list[Notice]]:
         fate = f"pooled as {quoted(OTHER)}" if OTHER in levels else "read as missing"
         labels = counted(len(counts) - len(kept), "rare label")
         message = f"{name} has {labels}, in {counted(rare, 'row')}, {fate}."
-        notices.append(Notice(column.name, "rare_levels", message))
+        notices.append(Notice(column.name, WarningKind.RARE_LEVELS, message))
     if merged := sum(len(ways) > 1 for ways in column.spellings().values()):
         message = f"{name} spells {counted(merged, 'label')} in several ways, read as the same."
-        notices.append(Notice(column.name, "spelling", message))
+        notices.append(Notice(column.name, WarningKind.SPELLING, message))
     return ColumnRule(column.name, "categorical", tuple(levels), column.codes), notices
 
 

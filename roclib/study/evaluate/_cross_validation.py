@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from roclib._checks import check_choice, check_count, check_positive, check_share
 from roclib.roc import mean_curve, roc_curve
-from roclib.study._messages import Notice
+from roclib.study._messages import Notice, WarningKind
 from roclib.study.columns._cohort import Cohort
 from roclib.study.evaluate import _explanations
 from roclib.study.evaluate._decisions import Decision, decide, measure_calibration, measure_flags
@@ -257,30 +257,32 @@ def _design_notices(sample: Sample, folds: Rows, n_features: int) -> Iterator[No
     if count < _FEW_EVENTS:
         yield Notice(
             None,
-            "rough_intervals",
+            WarningKind.ROUGH_INTERVALS,
             f"With only {count} independent {kind}, the intervals are likely to be too narrow, "
             "and the threshold is unsteady.",
         )
     if count < _EVENTS_PER_WEIGHT * n_features:
         yield Notice(
             None,
-            "many_weights",
+            WarningKind.MANY_WEIGHTS,
             f"The models fit {n_features:,} weights or more to {count:,} independent {kind}, so "
-            "single weights mean little. The AUCs are still from held-out rows.",
+            "single weights mean little.",
+            "The AUCs are still from held-out rows.",
         )
     if (largest := np.bincount(folds).max() / len(folds)) > _LARGEST_FOLD:
         yield Notice(
             None,
-            "uneven_folds",
-            f"Large groups put {largest:.0%} of the rows into one fold. Each fold counts equally "
-            "in an AUC, and each row in the other figures.",
+            WarningKind.UNEVEN_FOLDS,
+            f"Large groups put {largest:.0%} of the rows into one fold.",
+            "Each fold counts equally in an AUC, and each row in the other figures.",
         )
     if (inside := _pairs_within_groups(sample, folds)) > _MOST_PAIRS_WITHIN_GROUPS:
         yield Notice(
             None,
-            "large_groups",
+            WarningKind.LARGE_GROUPS,
             f"The groups are so large that {inside:.0%} of the pairs that an AUC compares lie "
-            "within one group. Across new groups, the AUC may fall outside its interval.",
+            "within one group.",
+            "Across new groups, the AUC may fall outside its interval.",
         )
 
 
@@ -298,22 +300,23 @@ def _model_notices(findings: ModelFindings, slope: float) -> Iterator[Notice]:
     if slope == 0:
         yield Notice(
             None,
-            "flat_risk",
+            WarningKind.FLAT_RISK,
             "Held-out rows with higher scores had no more events, so the saved model gives every "
             "row the same risk, and its flags mean nothing.",
         )
     if findings.auc.value >= _NEAR_PERFECT:
         yield Notice(
             None,
-            "near_perfect",
-            "The ranking is almost perfect. Check that no column was recorded after the outcome, "
+            WarningKind.NEAR_PERFECT,
+            "The ranking is almost perfect.",
+            "Check that no column was recorded after the outcome, "
             "and that --group names the patient if patients repeat.",
         )
     achieved = findings.threshold.achieved
     if achieved is not None and (achieved.ppv is None or achieved.npv is None):
         yield Notice(
             None,
-            "extreme_threshold",
+            WarningKind.EXTREME_THRESHOLD,
             f"The threshold flagged {'none' if achieved.ppv is None else 'all'} of the test rows: "
             "on this table, no other choice met the goal better.",
         )
@@ -322,7 +325,7 @@ def _model_notices(findings: ModelFindings, slope: float) -> Iterator[Notice]:
 def _no_impact_notice(column: str) -> Notice:
     return Notice(
         column,
-        "no_impact",
+        WarningKind.NO_IMPACT,
         f"{column!r} has no impact curves: it does not give two sets of at least "
         f"{_explanations.FEWEST_ROWS} rows to compare.",
     )

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from roclib.study._messages import Notice, counted, listed, quoted
+from roclib.study._messages import Notice, WarningKind, counted, listed, quoted
 from roclib.study.columns._column import Column
 from roclib.study.columns._rules import (
     OTHER,
@@ -149,7 +149,7 @@ def read_new_rows(
     mark = find_mark(numeric, decimal, read.expects_point)
 
     X: dict[str, Any] = {}
-    notices = [notice for notice in read.notices if notice.kind != "unnamed"]
+    notices = [notice for notice in read.notices if notice.kind != WarningKind.UNNAMED]
     for rule, column in columns.items():
         column.check_computed()
         if rule.kind == "numeric":
@@ -184,19 +184,19 @@ def _emptiness(name: str, values: Any) -> list[Notice]:
     known = pd.Series(values).notna()
     if len(known) == 1 or known.any():
         return []
-    return [Notice(name, "empty", f"{quoted(name)} is missing in every row.")]
+    return [Notice(name, WarningKind.EMPTY, f"{quoted(name)} is missing in every row.")]
 
 
 def _categories(column: Column, rule: ColumnRule) -> tuple["pd.Categorical[str]", list[Notice]]:
     values, unknown = read_labels(column, rule)
     if not unknown.any():
         return values, []
-    message = (
+    finding = (
         f"{quoted(rule.name)} has an unseen or rare category in "
-        f"{counted(column.count(unknown), 'row')}, starting at row {column.first_row(unknown)}. "
-        f"Each was read as {quoted(OTHER) if OTHER in rule.levels else 'missing'}."
+        f"{counted(column.count(unknown), 'row')}, starting at row {column.first_row(unknown)}."
     )
-    return values, [Notice(rule.name, "unseen_category", message)]
+    advice = f"Each was read as {quoted(OTHER) if OTHER in rule.levels else 'missing'}."
+    return values, [Notice(rule.name, WarningKind.UNSEEN_CATEGORY, finding, advice)]
 
 
 def with_scores(

@@ -13,7 +13,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from roclib.study._messages import listed, quoted, tidy
+from roclib.study._messages import ReadingError, listed, quoted, tidy
 from roclib.study.read._cells import name_key
 
 # A larger table is refused before it can fill the memory.
@@ -67,9 +67,10 @@ def open_text(content: bytes, encoding: str | None) -> io.TextIOWrapper:
             continue
         except (LookupError, TypeError):
             raise ValueError(f"--encoding {quoted(name)} is not a known encoding.") from None
-    raise ValueError(
-        f"The file is neither an XLSX workbook nor text in {' or '.join(tried)}. Save it as XLSX "
-        "or CSV, or give its --encoding."
+    raise ReadingError(
+        f"The file is neither an XLSX workbook nor text in {' or '.join(tried)}.",
+        remedy="Save it as XLSX or CSV",
+        option="give its --encoding",
     )
 
 

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from roclib._checks import check_count
-from roclib.study._messages import Notice, counted, listed, quoted, tidy
+from roclib.study._messages import Notice, ReadingError, WarningKind, counted, listed, quoted, tidy
 from roclib.study.read import _formats
 from roclib.study.read._cells import is_number, label_key, name_key
 from roclib.study.read._formats import (
@@ -162,10 +162,11 @@ def check_lengths(header: Row, body: Sequence[Row]) -> list[int]:
     )
     for row in long:
         if doubtful or any(map(tidy, row.cells[width:])):
-            raise ValueError(
+            raise ReadingError(
                 f"Row {row.number} has {len(row.cells)} cells, but the header in row "
-                f"{header.number} has {width}. Put quotation marks round cells that hold the "
-                "separator, name every column, or give --header-row."
+                f"{header.number} has {width}.",
+                remedy="Put quotation marks round cells that hold the separator, name every column",
+                option="give --header-row",
             )
     return [row.number for row in body if len(row.cells) <= last]
 
@@ -243,9 +244,10 @@ def from_rows(
     position = find_header(rows, wanted, header_row)
     header, below = rows[position], rows[position + 1 :]
     if header_row is None and holds_data(header):
-        raise ValueError(
-            f"Row {header.number} holds numbers, not names. Put the columns' names above the "
-            "data, or give --header-row."
+        raise ReadingError(
+            f"Row {header.number} holds numbers, not names.",
+            remedy="Put the columns' names above the data",
+            option="give --header-row",
         )
     body = without_footer(header, without_repeats(header, below), wanted)
     if not body:
@@ -254,13 +256,11 @@ def from_rows(
     notices = []
     if skipped := sorted({row.number for row in below} - {row.number for row in body}):
         message = f"Skipped as totals, notes or repeated names: {_rows_from(skipped)}."
-        notices.append(Notice(None, "skipped_rows", message))
+        notices.append(Notice(None, WarningKind.SKIPPED_ROWS, message))
     if separator and (short := check_lengths(header, body)):
-        message = (
-            f"Shorter than the header: {_rows_from(short)}. The absent cells were taken to be "
-            "the last ones, and read as missing."
-        )
-        notices.append(Notice(None, "short_rows", message))
+        finding = f"Shorter than the header: {_rows_from(short)}."
+        advice = "The absent cells were taken to be the last ones, and read as missing."
+        notices.append(Notice(None, WarningKind.SHORT_ROWS, finding, advice))
     return _named(_frame(header, body), [row.number for row in body], separator == ",", notices)
 
 
@@ -286,7 +286,7 @@ def _from_workbook(
     table = from_rows(rows, wanted, header_row, None)
     if sheet is None and len(book.visible) > 1:
         message = f"Of {len(book.visible)} sheets, only {quoted(title)} has the columns needed."
-        return replace(table, notices=(Notice(None, "sheet", message), *table.notices))
+        return replace(table, notices=(Notice(None, WarningKind.SHEET, message), *table.notices))
     return table
 
 
@@ -331,7 +331,7 @@ def _named(
         name = tidy(" ".join(map(tidy, label)) if isinstance(label, tuple) else label)
         if not name:
             message = f"Column {place} has no name, and is not used."
-            notices.append(Notice(None, "unnamed", message))
+            notices.append(Notice(None, WarningKind.UNNAMED, message))
         elif name_key(name) in seen:
             raise ValueError(f"The column name {quoted(name)} is repeated. Rename one of them.")
         else:

@@ -7,7 +7,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from roclib.study._messages import counted, percent, printable, sentence_case, shorten
+from roclib.study._messages import WarningKind, counted, percent, printable, sentence_case, shorten
 from roclib.study.columns._cohort import Cohort
 from roclib.study.columns._rules import OTHER
 from roclib.study.evaluate._findings import LEVEL, Evaluation
@@ -66,6 +66,7 @@ def _fill(template: str, cohort: Cohort, evaluation: Evaluation, **more: object)
         evaluation=evaluation,
         chosen=evaluation.models[evaluation.chosen],
         notices=_summary.all_notices(cohort, evaluation),
+        kinds=WarningKind,
         names=MODEL_NAMES,
         level=f"{LEVEL:.0%}",
         draw=_figures,

@@ -7,6 +7,7 @@ all or none, and never over an input.
 import math
 import os
 import platform
+import secrets
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -59,7 +60,7 @@ def results(cohort: Cohort, evaluation: Evaluation) -> dict[str, Any]:
             for column in cohort.columns
         },
         "warnings": [
-            {"column": notice.column, "kind": notice.kind, "message": notice.message}
+            {"column": notice.column, "kind": notice.kind.value, "message": notice.message}
             for notice in _summary.all_notices(cohort, evaluation)
         ],
         "goal": {"kind": evaluation.goal.kind, "value": _number(evaluation.goal.value)},
@@ -139,9 +140,13 @@ def check_outputs(folder: Path, names: Iterable[str], inputs: Sequence[Path]) ->
         if not existing.is_dir():
             raise ValueError(f"'{existing}' is not a folder: choose another --out.")
         # Only an attempt tells: permissions say nothing of read-only disks or overlong names.
-        with tempfile.TemporaryDirectory(prefix=_HIDDEN, dir=existing) as trial:
+        # On Windows, tempfile would try new names almost for ever in a folder that denies writing.
+        (trial := existing / f"{_HIDDEN}{secrets.token_hex(4)}").mkdir()
+        try:
             for part in {*folder.relative_to(existing).parts} - {os.pardir}:
-                Path(trial, part).mkdir()
+                (trial / part).mkdir()
+        finally:
+            shutil.rmtree(trial)
         # Resolved, since "new/../old" is nothing until "new" has been made.
         for name in names:
             _check_file(folder.resolve() / name, folder / name, inputs)

@@ -2,7 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from roclib.study._messages import Notice, counted, listing, percent, sentence_case, shorten
+from roclib.study._messages import (
+    Notice,
+    WarningKind,
+    counted,
+    listing,
+    percent,
+    sentence_case,
+    shorten,
+)
 from roclib.study.columns._cohort import Cohort
 from roclib.study.evaluate._findings import LEVEL, Difference, Evaluation, Goal
 from roclib.study.model._scorer import MODEL_NAMES
@@ -18,7 +26,7 @@ _INTRODUCTIONS = {
 def all_notices(cohort: Cohort, evaluation: Evaluation) -> list[Notice]:
     """Those that can void everything else come first."""
     notices = [*cohort.notices, *evaluation.notices]
-    return sorted(notices, key=lambda n: (n.kind != "leak", not _asks_for_groups(n)))
+    return sorted(notices, key=lambda n: (n.kind != WarningKind.LEAK, not n.suggests_group))
 
 
 def outcome(cohort: Cohort) -> str:
@@ -32,15 +40,15 @@ def subject(model: str) -> str:
 
 def alerts(notices: Sequence[Notice]) -> Iterator[str]:
     """What must be read before any figure."""
-    if leaks := _columns(notice for notice in notices if notice.kind == "leak"):
+    if leaks := _columns(notice for notice in notices if notice.kind == WarningKind.LEAK):
         yield (
             f"Suspected leak: {listing(leaks)} may give the outcome away. A column that is not "
             "known at the time of prediction makes every figure here too good. Check, and leave "
             "it out with --exclude."
         )
     else:  # Several columns can leak together where none does alone.
-        yield from (notice.message for notice in notices if notice.kind == "near_perfect")
-    if identifiers := _columns(filter(_asks_for_groups, notices)):
+        yield from (notice.message for notice in notices if notice.kind == WarningKind.NEAR_PERFECT)
+    if identifiers := _columns(notice for notice in notices if notice.suggests_group):
         yield (
             f"Patients may have several rows, to judge by {listing(identifiers)}. Without --group, "
             "the figures may be too good and their intervals too narrow."
@@ -162,10 +170,6 @@ def warning_list(notices: Sequence[Notice]) -> str:
     return (
         f"{counted(len(notices), 'warning')}: {listing([*named])}." if notices else "No warnings."
     )
-
-
-def _asks_for_groups(notice: Notice) -> bool:
-    return notice.kind == "identifier" and "--group" in notice.message
 
 
 def _columns(notices: Iterable[Notice]) -> list[str]:
