@@ -2,10 +2,12 @@ import re
 from pathlib import Path
 
 import roclib
+import roclib.study
 
 
 def test_the_api_page_lists_exactly_the_public_names():
     page = (Path(__file__).parents[1] / "book" / "api.md").read_text("utf-8")
     listed = set(re.findall(r"^\.\. auto(?:class|function):: ([\w.]+)", page, re.M))
     of_datasets = {f"roclib.datasets.{name}" for name in roclib.datasets.__all__}
-    assert listed == set(roclib.__all__) - {"datasets"} | of_datasets
+    of_study = {f"roclib.study.{name}" for name in {*roclib.study.__all__} - {*roclib.__all__}}
+    assert listed == set(roclib.__all__) - {"datasets"} | of_datasets | of_study

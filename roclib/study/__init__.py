@@ -1,6 +1,28 @@
-"""The whole study on a reader's own table: read it, check it, compare models, and report."""
+"""The whole study on a reader's own table: read it, check it, compare models, and report.
+
+Only the names in `__all__` are public. Every module and folder below this one is private, and may
+change. The folders are the stages that a table passes, and each imports only from earlier ones:
+
+    read/       from a file or a DataFrame to named columns of cells
+    columns/    from cells to an outcome, groups and typed predictors
+    model/      fit, save, load and apply a model
+    evaluate/   cross-validation, confidence intervals, thresholds and explanations
+    report/     text, figures, HTML and JSON
+
+`_messages` serves them all. `_study` runs them in order, and `_cli` is the `roclib` command.
+"""
 
 from roclib.study._study import StudyResult, run_study
+from roclib.study.columns._plain_table import read_plain_table
+from roclib.study.evaluate._own_scores import assign_folds, cross_validated_auc
 from roclib.study.model._risk_model import RiskModel, load_model
 
-__all__ = ["RiskModel", "StudyResult", "load_model", "run_study"]
+__all__ = [
+    "RiskModel",
+    "StudyResult",
+    "assign_folds",
+    "cross_validated_auc",
+    "load_model",
+    "read_plain_table",
+    "run_study",
+]
