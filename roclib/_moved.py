@@ -14,6 +14,18 @@ _PACKAGES = {
     "roclib.replication": ("rocbook.replication", "rocbook.replication"),
 }
 
+# Each module that a released pickle names, with its new home.
+_MODULES = {
+    "roclib.study._cohort": "roclib.study.columns._cohort",
+    "roclib.study._features": "roclib.study.model._scorer",
+    "roclib.study._findings": "roclib.study.evaluate._findings",
+    "roclib.study._model": "roclib.study.model._risk_model",
+    "roclib.study._model_file": "roclib.study.model._model_file",
+    "roclib.study._notice": "roclib.study._messages",
+    "roclib.study._rules": "roclib.study.columns._rules",
+    "roclib.study._scorer": "roclib.study.model._scorer",
+}
+
 
 class _Forwarder(MetaPathFinder, Loader):
     """Python asks this only for modules that it has found nowhere else."""
@@ -22,6 +34,8 @@ class _Forwarder(MetaPathFinder, Loader):
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         package, _, module = name.rpartition(".")
+        if name in _MODULES:
+            return ModuleSpec(name, self, loader_state=_MODULES[name])
         if name in _PACKAGES:
             return ModuleSpec(name, self, loader_state=_PACKAGES[name][0], is_package=True)
         if package in _PACKAGES and find_spec(home := f"{_PACKAGES[package][1]}.{module}"):
