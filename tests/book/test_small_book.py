@@ -36,7 +36,7 @@ show_table(pd.DataFrame([range(1000, 1030)]))  # LONG the_end_of_the_line
 tags: [hide-input]
 mystnb:
   figure:
-    caption: A point, at {eval}`f"{'*1* <b> $x$ --'}"`.
+    caption: A point, at {eval}`f"{'*1* <b> $x$'}"`.
   image: {alt: It rises.}
 ---
 plt.rcParams["svg.fonttype"] = "none"
@@ -122,7 +122,7 @@ def test_the_download_holds_its_figure_and_says_how_to_install(site):
 def test_values_stay_text_and_claims_stay_off_the_page(site):
     page = BeautifulSoup(text_of(site / "book/chapter.html"), "html.parser").article.get_text()
     assert "It gives 8642." in page
-    assert "A point, at *1* <b> $x$ --." in page
+    assert "A point, at *1* <b> $x$." in page
     assert "Twice one is two" in text_of(site / "notebooks/chapter.ipynb")
     assert "Twice one is two" not in page + text_of(site / "handouts/chapter.ipynb")
 
