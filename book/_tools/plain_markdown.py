@@ -27,6 +27,7 @@ INLINE = re.compile(
       \{(?P<role>[\w:+-]+)\}(?P<ticks>`+)(?P<content>.+?)(?P=ticks)
     | (?P<code>`+).+?(?P=code)
     | \\.
+    | \$\$.+?\$\$
     | \$[^$]+\$
     | \[(?P<text>[^\[\]]*)\]\((?P<page>[\w-]+)\.md\)
     | (?P<footnote>\[\^[\w-]+\])

@@ -5,7 +5,7 @@ import re
 import shutil
 import string
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -42,7 +42,7 @@ def build_site(book: Path, runs: Sequence[Run], folder: Path) -> Path:
     return site
 
 
-def page_notebook(run: Run) -> NotebookNode:
+def _page_notebook(run: Run, names: Collection[str]) -> NotebookNode:
     """The chapter's own MyST, with the outputs and the values of its run and without its claims."""
     executed, values = [], [dict[str, str]()]  # values[n] are those quoted after n cells of code.
     for before, cell in pairwise(run.notebook.cells):
@@ -61,19 +61,22 @@ def page_notebook(run: Run) -> NotebookNode:
             cell.execution_count = executed[n_run].execution_count
             n_run += 1
             if "caption" in (figure := cell.metadata.get("mystnb", {}).get("figure", {})):
-                figure["caption"] = _with_values(figure["caption"], values[n_run])
+                figure["caption"] = _for_sphinx(figure["caption"], values[n_run], names)
         else:
-            cell.source = _with_values(cell.source, values[n_run])
+            cell.source = _for_sphinx(cell.source, values[n_run], names)
     page.cells = [cell for cell in page.cells if not has_tag(cell, CLAIMS)]
     return page
 
 
-def _with_values(text: str, values: Mapping[str, str]) -> str:
+def _for_sphinx(text: str, values: Mapping[str, str], names: Collection[str]) -> str:
+    """Fill in the values, and point links at the chapters that have become notebooks."""
+
     def replace(found: re.Match[str]) -> str:
         if found["role"] == "eval" and role_content(found) in values:
             return values[role_content(found)].translate(_ESCAPES)
         if found["page"]:
-            return f"[{_with_values(found['text'], values)}]({found['page']}.md)"
+            file = found["page"] + (".ipynb" if found["page"] in names else ".md")
+            return f"[{_for_sphinx(found['text'], values, names)}]({file})"
         return found[0]
 
     return INLINE.sub(replace, text)
@@ -86,13 +89,14 @@ def _write_source(book: Path, runs: Sequence[Run], source: Path) -> None:
     not_for_sphinx = shutil.ignore_patterns(".*", "*.ipynb", "__pycache__", "_tools", "rocbook")
     shutil.copytree(book, pages, ignore=not_for_sphinx)
     shutil.copy(book.parent / "_toc.yml", source)
-    by_page = {run.page: run for run in runs}
-    for page in filter(has_code, book.glob("*.md")):
-        if page in by_page:
-            (pages / page.name).unlink()
-            nbformat.write(page_notebook(by_page[page]), pages / f"{page.stem}.ipynb")
+    by_name = {run.page.stem: run for run in runs}
+    for page in list(pages.glob("*.md")):
+        if page.stem in by_name:
+            page.unlink()
+            nbformat.write(_page_notebook(by_name[page.stem], by_name), page.with_suffix(".ipynb"))
         else:
-            (pages / page.name).write_text(outline(page), encoding="utf-8")
+            text = outline(page) if has_code(page) else page.read_text(encoding="utf-8")
+            page.write_text(_for_sphinx(text, {}, by_name), encoding="utf-8")
 
 
 def _run_sphinx(source: Path, site: Path) -> None:
