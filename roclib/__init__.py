@@ -1,4 +1,11 @@
-"""Learning in ROC space. The names in `__all__` are public, and later releases keep them."""
+"""Learning in ROC space. To read the algorithms, start with `roclib/reference.py`.
+
+The names in `__all__` are public, as are those in the `__all__` of `roclib.datasets`,
+`roclib.reference` and `roclib.utils`. Later releases keep them.
+"""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING
 
 from roclib import _moved, datasets
 from roclib.explain import Impact, WeightProfiles, impact, weight_profiles
@@ -19,8 +26,7 @@ from roclib.roc import (
     roc_band,
     roc_curve,
 )
-from roclib.roger import EvolutionStrategy, RogerClassifier
-from roclib.study import RiskModel, StudyResult, load_model, run_study
+from roclib.roger import EvolutionStrategy, Mutation, RogerClassifier
 
 __all__ = [
     "AucComparison",
@@ -28,6 +34,7 @@ __all__ = [
     "AverageCurve",
     "EvolutionStrategy",
     "Impact",
+    "Mutation",
     "OperatingPoint",
     "RiskModel",
     "RocBand",
@@ -51,5 +58,28 @@ __all__ = [
     "run_study",
     "weight_profiles",
 ]
+
+# These are imported when they are first used.
+_LAZY_MODULES = "reference", "study", "utils"
+_STUDY_NAMES = "RiskModel", "StudyResult", "load_model", "run_study"
+
+if TYPE_CHECKING:
+    from roclib import reference as reference
+    from roclib import study as study
+    from roclib import utils as utils
+    from roclib.study import RiskModel, StudyResult, load_model, run_study
+else:  # A type checker that saw `__getattr__` would accept any misspelt name.
+
+    def __getattr__(name: str) -> object:
+        if name in _LAZY_MODULES:
+            return _import_module(f"roclib.{name}")
+        if name in _STUDY_NAMES:
+            return getattr(_import_module("roclib.study"), name)
+        raise AttributeError(f"module 'roclib' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_LAZY_MODULES, *_STUDY_NAMES})
+
 
 _moved.forward_moved_modules()

@@ -15,12 +15,19 @@ _HAS_ALPHA = "alpha" in LogisticRegression().get_params()
 
 
 def held_out_auc(model: BaseEstimator, X: NDArray, y: NDArray) -> float:
-    """A scorer for scikit-learn's searches, whose own "roc_auc" takes longer than a small fit."""
+    """The AUC of a fitted model's `decision_function`, with the larger label as positive.
+
+    Give it as `scoring` to scikit-learn's searches, whose "roc_auc" takes longer than a small fit.
+    """
     return auc(np.asarray(y) == np.max(y), model.decision_function(X))
 
 
 def tuned_logistic(cv: object = 4) -> LogisticRegressionCV:
-    """Logistic regression whose C has the best AUC in a cross-validation of the training rows."""
+    """Logistic regression whose C has the best AUC in a cross-validation of the training rows.
+
+    The model is returned unfitted. C is a power of ten from 0.001 to 100, and `cv` is a number of
+    stratified folds or a scikit-learn splitter. Standardise the features first.
+    """
     grid = {"alphas": [1 / cost for cost in COSTS]} if _HAS_ALPHA else {"Cs": COSTS}
     model = LogisticRegressionCV(
         **grid, cv=cv, scoring=held_out_auc, solver=_SOLVER, tol=_TOLERANCE

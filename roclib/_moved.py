@@ -13,15 +13,36 @@ _PACKAGES = {
     "roclib.plots": ("rocbook", "rocbook.figures"),
     "roclib.replication": ("rocbook.replication", "rocbook.replication"),
 }
+# Each module that was moved or merged, with its new name.
+_MODULES = {
+    "roclib.mlp._classifier": "roclib.mlp._network",
+    "roclib.mlp._search": "roclib.mlp._lambdas",
+    "roclib.plots._checker": "rocbook.checkers",
+    "roclib.plots._differences": "rocbook.figures.differences",
+    "roclib.plots._slider": "rocbook.sliders",
+    "roclib.plots._table": "rocbook.tables",
+    "roclib.plots._theme": "rocbook.theme",
+    "roclib.roc._band": "roclib.roc._uncertainty",
+    "roclib.roc._delong": "roclib.roc._uncertainty",
+    "roclib.roc._guarantee": "roclib.roc._uncertainty",
+    "roclib.roc._polyline": "roclib.roc._curve",
+    "roclib.roger._kernels.evolution": "roclib._kernels.evolution",
+}
+# Python imports a module's package first, so these remain, with nothing in them.
+_EMPTY_PACKAGES = {"roclib.roger._kernels"}
 
 
 class _Forwarder(MetaPathFinder, Loader):
-    """Python asks this only for modules that it has found nowhere else."""
+    """Finds an earlier name, and loads the module that has replaced it."""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         package, _, module = name.rpartition(".")
+        if name in _MODULES:
+            return ModuleSpec(name, self, loader_state=_MODULES[name])
+        if name in _EMPTY_PACKAGES:
+            return ModuleSpec(name, self, is_package=True)
         if name in _PACKAGES:
             return ModuleSpec(name, self, loader_state=_PACKAGES[name][0], is_package=True)
         if package in _PACKAGES and find_spec(home := f"{_PACKAGES[package][1]}.{module}"):
@@ -29,6 +50,8 @@ class _Forwarder(MetaPathFinder, Loader):
         return None
 
     def exec_module(self, module: ModuleType) -> None:
+        if module.__name__ in _EMPTY_PACKAGES:
+            return
         assert module.__spec__ is not None
         home = import_module(module.__spec__.loader_state)
         if module.__name__ in _PACKAGES:
@@ -40,4 +63,6 @@ class _Forwarder(MetaPathFinder, Loader):
 
 
 def forward_moved_modules() -> None:
-    sys.meta_path.append(_Forwarder())
+    # First, because `git pull` leaves a moved package's __pycache__ behind, and Python would take
+    # that folder for an empty package.
+    sys.meta_path.insert(0, _Forwarder())

@@ -37,10 +37,12 @@ def run_jobs(
     n_jobs: int | None,
     label: str | None = None,
 ) -> list[Result]:
-    """`[job(item) for item in items]` through joblib, with a progress bar if it has a label.
+    """``[job(item) for item in items]`` through joblib, with a progress bar if it has a label.
 
     Threads are the default, since the kernels release the GIL and threads start at once.
-    `joblib.parallel_config` can choose processes or a Dask cluster instead.
+    `joblib.parallel_config` can choose processes or a Dask cluster instead. `n_jobs` is as in
+    joblib. The bar appears only in a terminal or an interactive notebook. Ctrl-C, or an error in
+    one job, also stops the fits of roclib's estimators in the other threads.
     """
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise ValueError(f"n_jobs must be None or an integer other than 0, not {n_jobs!r}.")

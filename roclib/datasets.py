@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from roclib import _datafiles
+from roclib._datafiles import folder, manifest, read_table
 
-__all__ = ["Dataset", "load", "names"]
+__all__ = ["Dataset", "folder", "load", "manifest", "names", "read_table"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,7 +172,7 @@ def load(name: str, *, keep_leaks: bool = False) -> Dataset:
         raise ValueError(_why_not(name))
     problem = _PROBLEMS[name]
 
-    table = _datafiles.read_table(name)
+    table = read_table(name)
     if problem.prepare is not None:
         table = problem.prepare(table)
     if problem.negative is not None:
@@ -185,7 +185,7 @@ def load(name: str, *, keep_leaks: bool = False) -> Dataset:
 
 
 def _describe(name: str, y: NDArray[np.bool_], keep_leaks: bool) -> str:
-    entry, problem = _datafiles.manifest()["tables"][name], _PROBLEMS[name]
+    entry, problem = manifest()["tables"][name], _PROBLEMS[name]
     fate = "kept" if keep_leaks else "left out"
     paragraphs = [
         f"{entry['title']}. {entry['description']}",

@@ -180,7 +180,7 @@ def _fold(builder: Any, vector: Any, combine: Callable[..., Any]) -> Any:
 
 _LONGS = ir.VectorType(ir.IntType(64), WIDTH)
 total = _unary(_floats, types.float32, lambda builder, x: _fold(builder, x, _IR.fadd))
-tally = _unary(_words, types.int64, lambda b, x: _fold(b, b.zext(x, _LONGS), _IR.add))
+total_count = _unary(_words, types.int64, lambda b, x: _fold(b, b.zext(x, _LONGS), _IR.add))
 lowest = _unary(_floats, types.float32, lambda b, x: _fold(b, x, _choice("<")[_floats]))
 highest = _unary(_floats, types.float32, lambda b, x: _fold(b, x, _choice(">")[_floats]))
 

@@ -1,6 +1,6 @@
 """Backpropagation with the error split by class, after Castro and Braga (2009)."""
 
-from roclib.mlp._classifier import SplitErrorMLP
-from roclib.mlp._search import find_lambdas
+from roclib.mlp._lambdas import find_lambdas
+from roclib.mlp._network import SplitErrorMLP
 
 __all__ = ["SplitErrorMLP", "find_lambdas"]

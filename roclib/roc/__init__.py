@@ -2,10 +2,16 @@
 
 from roclib.roc._auc import auc
 from roclib.roc._average import AverageCurve, mean_curve, median_curve
-from roclib.roc._band import RocBand, roc_band
 from roclib.roc._curve import OperatingPoint, RocCurve, roc_curve
-from roclib.roc._delong import AucComparison, AucInterval, auc_interval, compare_auc
-from roclib.roc._guarantee import guaranteed_threshold
+from roclib.roc._uncertainty import (
+    AucComparison,
+    AucInterval,
+    RocBand,
+    auc_interval,
+    compare_auc,
+    guaranteed_threshold,
+    roc_band,
+)
 
 __all__ = [
     "AucComparison",

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from roclib._checks import check_choice
+from roclib._kernels.sorted_auc import count_sorted_pairs, split_classes
 from roclib.roc._curve import roc_curve
 from roclib.roc._inputs import as_numbers, as_positive_mask
-from roclib.roc._kernels import count_sorted_pairs, split_classes
 
 TIE_RULES = ("half", "optimistic")
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from roclib.roc._curve import RocCurve
-from roclib.roc._polyline import Floats, Polyline, area, bottom, top
+from roclib.roc._curve import Floats, Polyline, RocCurve, area, bottom, top
 
 
 @dataclass(frozen=True, eq=False, repr=False)

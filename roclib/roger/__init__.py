@@ -1,6 +1,6 @@
 """ROGER, the ROC-based genetic learner of Sebag, Azé and Lucas (2003)."""
 
 from roclib.roger._classifier import RogerClassifier
-from roclib.roger._strategy import EvolutionStrategy
+from roclib.roger._strategy import EvolutionStrategy, Mutation
 
-__all__ = ["EvolutionStrategy", "RogerClassifier"]
+__all__ = ["EvolutionStrategy", "Mutation", "RogerClassifier"]

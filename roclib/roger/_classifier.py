@@ -13,8 +13,7 @@ from roclib._parallel import run_jobs
 from roclib._seeds import RandomState, spawn_streams
 from roclib.roc import roc_curve
 from roclib.roc._auc import TIE_RULES
-from roclib.roger._choose_margin import choose_margin
-from roclib.roger._search import Search, Settings
+from roclib.roger._search import Search, Settings, choose_margin
 from roclib.roger._strategy import Mutation
 
 
@@ -23,7 +22,8 @@ class RogerClassifier(BinaryClassifier):
 
     The defaults are the paper's Table 2. For use rather than replication, choose
     ``init="means", margin="auto"``, which usually overfits less. The search does no scaling of
-    its own, so standardise the attributes first.
+    its own, so standardise the attributes first. :func:`roclib.reference.roger` is the paper's
+    algorithm in plain NumPy, for reading.
 
     Parameters
     ----------
@@ -55,6 +55,9 @@ class RogerClassifier(BinaryClassifier):
         How many runs go at once, as in joblib. It never changes the result.
     random_state : int or RandomState, optional
         A seed gives the same bits on any CPU, within one release of roclib.
+    mutation : Mutation, optional
+        The spread of the first generation, and the step sizes. The default is ``Mutation()``. With
+        ``init="means"`` it has a spread of 0.3, and one step size per individual, starting at 0.3.
 
     Attributes
     ----------
@@ -81,7 +84,7 @@ class RogerClassifier(BinaryClassifier):
     (['well', 'well', 'ill', 'ill'], 1.0)
     """
 
-    _mutation = Mutation()
+    mutation: Mutation | None = None  # For pickles that are older than this parameter.
 
     def __init__(
         self,
@@ -97,6 +100,7 @@ class RogerClassifier(BinaryClassifier):
         fpr_range: tuple[float, float] | None = None,
         n_jobs: int | None = None,
         random_state: RandomState = None,
+        mutation: Mutation | None = None,
     ) -> None:
         self.n_parents = n_parents
         self.n_offspring = n_offspring
@@ -109,6 +113,7 @@ class RogerClassifier(BinaryClassifier):
         self.fpr_range = fpr_range
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.mutation = mutation
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Search for weights on the rows of X, whose labels y may be any two values."""
@@ -136,6 +141,8 @@ class RogerClassifier(BinaryClassifier):
         return self
 
     def _checked_settings(self) -> Settings:
+        if not isinstance(self.mutation, Mutation | None):
+            raise ValueError(f"mutation must be a Mutation or None, not {self.mutation!r}.")
         return Settings(
             n_parents=check_count("n_parents", self.n_parents),
             n_offspring=check_count("n_offspring", self.n_offspring),
@@ -144,7 +151,7 @@ class RogerClassifier(BinaryClassifier):
             ties=check_choice("ties", self.ties, TIE_RULES),
             init=check_choice("init", self.init, ("random", "means")),
             fpr_range=None if self.fpr_range is None else check_range("fpr_range", self.fpr_range),
-            mutation=self._mutation,
+            mutation=self.mutation,
         )
 
     def _checked_margin(self) -> float | Literal["auto"] | None:

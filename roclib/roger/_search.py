@@ -1,25 +1,33 @@
-"""One run of ROGER: where it starts, what it maximises, and the compiled loop between."""
+"""One run of ROGER, and the choice of its margin by cross-validation."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from roclib._kernels.lanes import WIDTH, aligned, padded
-from roclib._parallel import in_slices
-from roclib.roger._fitness import Columns, new_table, new_workspace, summarise
-from roclib.roger._kernels.evolution import GENES
-from roclib.roger._kernels.margin import Margin
-from roclib.roger._kernels.partial import Window
-from roclib.roger._kernels.search import evolve
-from roclib.roger._strategy import Mutation, new_population
+from roclib._kernels.affine import affine
+from roclib._kernels.evolution import GENES, new_population, read_parents
+from roclib._kernels.linear_scores import Columns, new_table, summarise
+from roclib._kernels.margin import Margin, new_margin
+from roclib._kernels.partial_auc import new_window
+from roclib._kernels.roger import evolve, new_workspace
+from roclib._parallel import in_slices, run_jobs
+from roclib._seeds import spawn_streams
+from roclib.roc import auc
+from roclib.roger._strategy import Mutation
 
 # Float32 scores cannot resolve a narrower margin, so it counts as none.
 _NARROWEST_MARGIN = 1e-5
 # Around a good start, small steps of one size reach a higher training fitness than the paper's.
 _NEARBY = Mutation(initial_spread=0.3, initial_step=0.3, step_per_gene=False)
+
+MARGINS = (10.0, 3.0, 1.0, 0.3, 0.0)  # Among equals the first wins, as the least apt to overfit.
+_N_FOLDS = 4
+# Twenty trials of a tenth each. A margin's fitness costs up to three AUCs, so with the final run
+# this stays within eight plain fits.
+_SHARE_OF_BUDGET = 10
 
 
 @dataclass(frozen=True)
@@ -31,7 +39,7 @@ class Settings:
     ties: str
     init: str
     fpr_range: tuple[float, float] | None
-    mutation: Mutation
+    mutation: Mutation | None
 
 
 class Search:
@@ -56,12 +64,13 @@ class Search:
             settings.n_parents,
             n_offspring,
             settings.crossover_rate,
-            mutation,
             stream,
             start,
+            **asdict(mutation),
         )
-        room, flattening = (None, 1.0) if margin is None else self._margin(margin)
-        problem = table, new_workspace(table, n_offspring), room, self._window()
+        kernel_margin, flattening = (None, 1.0) if margin is None else self._margin(margin)
+        window = None if settings.fpr_range is None else new_window(settings.fpr_range, table.n_low)
+        problem = table, new_workspace(table, n_offspring), kernel_margin, window
 
         whole, left_over = divmod(settings.max_evaluations, n_offspring)
         history, fitness = np.empty(whole + (left_over > 0)), np.empty(n_offspring)
@@ -72,33 +81,64 @@ class Search:
             evolve(population, *problem, fitness[:left_over], history[whole:])
         if flattening > 1:
             history = 0.5 + (history - 0.5) / flattening
-        return population.parents[0, GENES, :n_attributes].astype(np.float64), history
+        return read_parents(population, GENES)[0], history
 
     @cached_property
     def _columns(self) -> Columns:
         return summarise(self._table)
 
     def _start(self) -> tuple[Mutation, NDArray | None]:
+        mutation = self._settings.mutation
         if self._settings.init == "random" or not (gap := self._columns.mean_gap).any():
-            return self._settings.mutation, None
-        return _NEARBY, gap / math.sqrt(np.mean(gap * gap))  # Genes of about 1, as at random.
+            return mutation or Mutation(), None
+        # The genes are scaled to about 1, as those of a random start are.
+        return mutation or _NEARBY, gap / math.sqrt(np.mean(gap * gap))
 
     def _margin(self, margin: float) -> tuple[Margin, float]:
         """The kernel's margin, and how many times wider the one asked for is.
 
         Once no pair can reach it, a wider margin only flattens the fitness, and costs digits.
         """
-        columns = self._columns
-        varies = aligned(padded(len(columns.varies)))
-        varies[: len(columns.varies)] = columns.varies
-        sums_above = np.zeros(self._table.n_low + 1)
+        columns, n_low = self._columns, self._table.n_low
         if margin < _NARROWEST_MARGIN or not columns.varies.any():
-            return Margin(0.0, varies, sums_above), 1.0
+            return new_margin(0.0, columns.varies, n_low), 1.0
         width = min(margin, columns.diameter / columns.spread)
-        return Margin(width * columns.spread, varies, sums_above), margin / width
+        return new_margin(width * columns.spread, columns.varies, n_low), margin / width
 
-    def _window(self) -> Window | None:
-        if self._settings.fpr_range is None:
-            return None
-        start, stop = (rate * self._table.n_low for rate in self._settings.fpr_range)
-        return Window(start, stop, aligned(self._table.high_start + WIDTH))
+
+def choose_margin(
+    X: NDArray,
+    positive: NDArray[np.bool_],
+    settings: Settings,
+    stream: np.random.SeedSequence,
+    n_jobs: int | None,
+) -> float:
+    """The margin with the best mean AUC on held-out folds; 0 if a class has just one row."""
+    n_folds = min(_N_FOLDS, int(positive.sum()), int((~positive).sum()))
+    if n_folds < 2:
+        return 0.0
+    # The stream's first child belongs to the run that shares it.
+    _, fold_stream, *streams = spawn_streams(stream, n_folds + 2)
+    shuffled = np.random.default_rng(fold_stream).permutation(len(X))
+    fold_of = np.empty(len(X), np.intp)
+    fold_of[shuffled[np.argsort(positive[shuffled], stable=True)]] = np.arange(len(X)) % n_folds
+
+    short = replace(settings, max_evaluations=max(1, settings.max_evaluations // _SHARE_OF_BUDGET))
+    folds = [(fold_of == fold, stream) for fold, stream in enumerate(streams)]
+    aucs = run_jobs(partial(_held_out_aucs, X, positive, short), folds, n_jobs=n_jobs)
+    return MARGINS[np.argmax(np.sum(aucs, axis=0))]
+
+
+def _held_out_aucs(
+    X: NDArray,
+    positive: NDArray[np.bool_],
+    settings: Settings,
+    fold: tuple[NDArray[np.bool_], np.random.SeedSequence],
+) -> list[float]:
+    held_out, stream = fold
+    rows = X[~held_out]
+    search, varies = Search(rows, positive[~held_out], settings), (rows != rows[0]).any(axis=0)
+    # The same random numbers for every margin, so that less of the difference is luck.
+    weights = [search.run(margin, spawn_streams(stream, 1)[0])[0] * varies for margin in MARGINS]
+    scores = affine(X[held_out], np.array(weights), np.zeros(len(weights)))
+    return [auc(positive[held_out], column) for column in scores.T]

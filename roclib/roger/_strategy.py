@@ -1,72 +1,59 @@
 """A (μ + λ) evolution strategy. It knows nothing of the AUC."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from roclib._checks import check_count, check_share
-from roclib._kernels.lanes import WIDTH, aligned, padded
-from roclib._kernels.random import new_generator
+from roclib._checks import as_number, check_count, check_share
+from roclib._kernels.evolution import (
+    GENES,
+    LARGEST_STEP,
+    SMALLEST_STEP,
+    STEPS,
+    advance,
+    new_population,
+    read_offspring,
+    read_parents,
+)
 from roclib._seeds import RandomState, spawn_streams
-from roclib.roger._kernels.evolution import GENES, STEPS, Population, advance
-from roclib.roger._kernels.scoring import TEAM
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Mutation:
-    """What Sebag et al. leave unsaid. The book varies these to see how much they matter."""
+    """The settings of ROGER's search that Sebag et al. do not state.
+
+    Parameters
+    ----------
+    initial_spread : float
+        The first generation's weights are uniform within this distance of the start.
+    initial_step : float
+        The step size with which every weight starts. Both numbers lie between 1e-12 and 1e12.
+    step_per_gene : bool
+        Whether each weight has its own step size. Otherwise an individual has only one.
+
+    Examples
+    --------
+    >>> from roclib import RogerClassifier
+    >>> model = RogerClassifier(mutation=Mutation(initial_step=0.1), random_state=0)
+    >>> model.fit([[0], [1]], [0, 1]).coef_
+    array([[1.]])
+    """
 
     initial_spread: float = 1.0
     initial_step: float = 1.0
     step_per_gene: bool = True
 
-    def rates(self, n_dimensions: int) -> tuple[float, float]:
-        """Schwefel's learning rates: the shared one, and each step size's own."""
-        if self.step_per_gene:
-            return 1 / math.sqrt(2 * n_dimensions), 1 / math.sqrt(2 * math.sqrt(n_dimensions))
-        return 1 / math.sqrt(n_dimensions), 0.0
-
-
-def new_population(
-    n_dimensions: int,
-    n_parents: int,
-    n_offspring: int,
-    crossover_rate: float,
-    mutation: Mutation,
-    stream: np.random.SeedSequence,
-    start: NDArray | None = None,
-) -> Population:
-    """No parents yet, and a first generation drawn uniformly around `start` or the origin."""
-    # Kernels read and write a little past the last individual.
-    length = padded(padded(n_offspring, TEAM) * n_dimensions + WIDTH)
-    offspring = aligned((2, length))
-    shared_rate, own_rate = mutation.rates(n_dimensions)
-    population = Population(
-        n_dimensions=n_dimensions,
-        n_offspring=n_offspring,
-        crossover_rate=crossover_rate,
-        shared_rate=shared_rate,
-        own_rate=own_rate,
-        parents=aligned((n_parents, 2, padded(n_dimensions))),
-        parent_fitness=np.zeros(n_parents),
-        n_alive=np.zeros(1, np.int64),
-        offspring=offspring,
-        candidates=offspring[GENES, : n_offspring * n_dimensions].reshape(n_offspring, -1),
-        generator=new_generator(stream),
-        choices=aligned((3, padded(n_offspring))),
-        shared_noise=aligned((2, padded(n_offspring))),
-        noise=aligned((2, length)),
-    )
-    draws = np.random.default_rng(stream.spawn(1)[0]).random((n_offspring, n_dimensions))
-    genes = (2 * draws - 1) * mutation.initial_spread
-    if start is not None:
-        genes[0] = 0
-        genes += start
-    population.candidates[:] = genes
-    offspring[STEPS] = mutation.initial_step
-    return population
+    def __post_init__(self) -> None:
+        for name in "initial_spread", "initial_step":
+            if not SMALLEST_STEP <= as_number(value := getattr(self, name)) <= LARGEST_STEP:
+                raise ValueError(
+                    f"{name} must be a number from {SMALLEST_STEP:g} to {LARGEST_STEP:g}, "
+                    f"not {value!r}."
+                )
+            object.__setattr__(self, name, float(value))
+        if not isinstance(self.step_per_gene, bool | np.bool_):
+            raise ValueError(f"step_per_gene must be True or False, not {self.step_per_gene!r}.")
 
 
 class EvolutionStrategy:
@@ -75,9 +62,10 @@ class EvolutionStrategy:
     Each offspring copies a random parent or, with probability `crossover_rate`, takes each
     gene from either of two. Every gene has its own step size, which mutates log-normally at
     Schwefel's rates before the gene takes a normal step. The fittest of parents and offspring
-    together survive; among equals, the elder. The defaults are Table 2 of Sebag et al.
+    together survive; among equals, the older. The defaults are Table 2 of Sebag et al.
 
     Genes are float32, and step sizes start at 1: scale the problem to suit.
+    :func:`roclib.reference.evolution_strategy` is the same algorithm in plain NumPy.
 
     Parameters
     ----------
@@ -121,19 +109,16 @@ class EvolutionStrategy:
             check_count("n_parents", n_parents),
             check_count("n_offspring", n_offspring),
             check_share("crossover_rate", crossover_rate),
-            Mutation(),
             spawn_streams(random_state, 1)[0],
             centre,
+            **asdict(Mutation()),
         )
         self._asked = False
 
     def ask(self) -> NDArray[np.float64]:
         """The candidates, shaped (n_offspring, n_dimensions). They change only with `tell`."""
         self._asked = True
-        # Not `candidates`: a pickled copy of that view no longer follows the offspring.
-        count, size = self._population.candidates.shape
-        genes = self._population.offspring[GENES, : count * size]
-        return genes.reshape(count, size).astype(np.float64)
+        return read_offspring(self._population)
 
     def tell(self, fitness: ArrayLike) -> None:
         """Take one fitness per candidate, higher being better; then select and breed."""
@@ -150,19 +135,14 @@ class EvolutionStrategy:
     @property
     def parents(self) -> NDArray[np.float64]:
         """The survivors, one to a row and the fittest first; none before the first `tell`."""
-        return self._of_parents(GENES)
+        return read_parents(self._population, GENES)
 
     @property
     def step_sizes(self) -> NDArray[np.float64]:
         """The step size of each gene in `parents`."""
-        return self._of_parents(STEPS)
+        return read_parents(self._population, STEPS)
 
     @property
     def parent_fitness(self) -> NDArray[np.float64]:
         """The fitness of each row of `parents`."""
         return self._population.parent_fitness[: self._population.n_alive[0]].copy()
-
-    def _of_parents(self, row: int) -> NDArray[np.float64]:
-        population = self._population
-        survivors = population.parents[: population.n_alive[0], row, : population.n_dimensions]
-        return survivors.astype(np.float64)

@@ -1,34 +1,37 @@
-"""The loop over generations, with the AUC or a variant of it as the fitness."""
+"""ROGER's loop over generations, with the AUC or a variant of it as the fitness."""
 
 from typing import NamedTuple
 
 from numpy.typing import NDArray
 
+from roclib._kernels.evolution import Population, breed, select
 from roclib._kernels.jit import kernel
-from roclib.roger._kernels.buckets import Buckets, count_lost
-from roclib.roger._kernels.evolution import Population, breed, select
-from roclib.roger._kernels.margin import Margin, lost_within_margin
-from roclib.roger._kernels.pairs import keep_overlap
-from roclib.roger._kernels.partial import Window, won_within_window
-from roclib.roger._kernels.scoring import score_rows
+from roclib._kernels.lanes import WIDTH, aligned, padded
+from roclib._kernels.linear_scores import BLOCK_SIZE, GROUP_SIZE, Table, score_rows
+from roclib._kernels.margin import Margin, lost_within_margin
+from roclib._kernels.pair_counts import Buckets, count_lost, keep_overlap, new_buckets
+from roclib._kernels.partial_auc import Window, won_within_window
 
 # Dropping the scores outside the overlap takes two more passes, which pay only within the cache.
 _MOST_ROWS_TO_TRIM = 4096
 
 
-class Table(NamedTuple):
-    """Training rows, signed so that one class should score low and the other high."""
-
-    blocks: NDArray  # (blocks, attributes, 32): the low class, then the high, each padded with NaN
-    high_start: int
-    n_low: int
-    n_high: int
-    tie_cost: float  # what a tied pair loses, where a pair in the wrong order loses 1
-
-
 class Workspace(NamedTuple):
     scores: NDArray  # (weight vectors scored in one pass, padded rows and a spare vector)
     buckets: Buckets
+
+
+def new_workspace(table: Table, n_offspring: int) -> Workspace:
+    """The scratch arrays of one run."""
+    n_blocks, n_attributes, _ = table.blocks.shape
+    # A table that outgrows the cache is scored for more offspring per trip to memory, but
+    # never so many that the scores take more memory than the table.
+    groups = 1 if table.blocks.nbytes < 2**19 else max(1, n_attributes // (GROUP_SIZE + 1))
+    n_vectors = min(groups * GROUP_SIZE, padded(n_offspring, GROUP_SIZE))
+    return Workspace(
+        scores=aligned((n_vectors, n_blocks * BLOCK_SIZE + WIDTH)),
+        buckets=new_buckets(table.high_start),
+    )
 
 
 @kernel
@@ -51,11 +54,11 @@ def evolve(
         for first in range(0, len(fitness), len(scores)):
             candidates = population.candidates[first : min(first + len(scores), len(fitness))]
             score_rows(table.blocks, candidates, scores)
-            for member in range(len(candidates)):
-                low = scores[member, : table.n_low]
-                high = scores[member, table.high_start : table.high_start + table.n_high]
+            for i in range(len(candidates)):
+                low = scores[i, : table.n_low]
+                high = scores[i, table.high_start : table.high_start + table.n_high]
                 if margin is not None and margin.width > 0:
-                    lost = lost_within_margin(low, high, candidates[member], margin, buckets)
+                    lost = lost_within_margin(low, high, candidates[i], margin, buckets)
                     won = n_pairs - lost
                 elif window is not None:
                     won = won_within_window(low, high, window, table.tie_cost, buckets)
@@ -64,7 +67,7 @@ def evolve(
                         n_low, n_high = keep_overlap(low, high)
                         low, high = low[:n_low], high[:n_high]
                     won = n_pairs - count_lost(low, high, table.tie_cost, buckets)
-                fitness[first + member] = won / n_pairs
+                fitness[first + i] = won / n_pairs
         select(population, fitness)
         history[generation] = population.parent_fitness[0]
         breed(population)

@@ -2,19 +2,38 @@
 
 With scores measured in margins, a pair loses (low − high + 1) / 2, held between 0 and 1. So against
 one high score, the low scores below high − 1 lose nothing, those above high + 1 need only be
-counted, and those between only summed. Once they are dealt into buckets, running sums give both,
+counted, and those between only summed. Once they are in buckets, running sums give both,
 and just the two buckets at the ends are looked into.
 """
 
 import math
 from typing import NamedTuple
 
+import numpy as np
 from numba import float32, float64, int64, uint64
 from numpy.typing import NDArray
 
 from roclib._kernels.jit import helper
-from roclib._kernels.lanes import WIDTH, Lanes, full, load, maximum, minimum, store, total
-from roclib.roger._kernels.buckets import BATCH, CROWD, Buckets, bisect, deal, find_places
+from roclib._kernels.lanes import (
+    WIDTH,
+    Lanes,
+    aligned,
+    full,
+    load,
+    maximum,
+    minimum,
+    padded,
+    store,
+    total,
+)
+from roclib._kernels.pair_counts import (
+    BATCH_SIZE,
+    LARGE_BUCKET,
+    Buckets,
+    bisect,
+    fill_buckets,
+    find_buckets,
+)
 
 # Visiting all pairs is faster while the low class has at most this many rows.
 _MOST_ROWS_FOR_PAIRS = 192
@@ -25,7 +44,14 @@ _FARTHEST = 2.0**23
 class Margin(NamedTuple):
     width: float  # in the table's units, for weights of length 1
     varies: NDArray  # (padded attributes,): 1 where the weight counts towards that length, else 0
-    sums_above: NDArray  # room for the sum of the dealt scores from each place on
+    sums_above: NDArray  # workspace: the sum of the bucketed scores from each place on
+
+
+def new_margin(width: float, varies: NDArray, n_low: int) -> Margin:
+    """A margin and its workspace. `varies` is true for each attribute that is not constant."""
+    mask = aligned(padded(len(varies)))
+    mask[: len(varies)] = varies
+    return Margin(width, mask, np.zeros(n_low + 1))
 
 
 @helper
@@ -72,19 +98,24 @@ def _sum_by_pairs(low: NDArray, high: NDArray) -> float:
 
 @helper
 def _sum_by_buckets(low: NDArray, high: NDArray, buckets: Buckets, sums_above: NDArray) -> float:
-    dealt, starts, places = buckets
-    squash = deal(low, buckets)
+    bucketed, starts, places = buckets
+    bucket_map = fill_buckets(low, buckets)
     running = 0.0
     for place in range(len(low) - 1, -1, -1):
-        running += dealt[place]
+        running += bucketed[place]
         sums_above[place] = running
 
     lost, n_low, n_above = 0.0, uint64(len(low)), uint64(0)
-    one, width, dealt, ceilings = uint64(1), uint64(WIDTH), dealt[: len(low)], places[BATCH:]
-    for batch_start in range(0, len(high), BATCH):
-        batch = high[batch_start : batch_start + BATCH]
-        find_places(batch, float32(-1), squash, places)
-        find_places(batch, float32(1), squash, ceilings)
+    one, width, bucketed, ceilings = (
+        uint64(1),
+        uint64(WIDTH),
+        bucketed[: len(low)],
+        places[BATCH_SIZE:],
+    )
+    for batch_start in range(0, len(high), BATCH_SIZE):
+        batch = high[batch_start : batch_start + BATCH_SIZE]
+        find_buckets(batch, float32(-1), bucket_map, places)
+        find_buckets(batch, float32(1), bucket_map, ceilings)
         near = full(0.0)
         for row in range(uint64(len(batch))):
             floor, lower, upper = (
@@ -98,14 +129,14 @@ def _sum_by_buckets(low: NDArray, high: NDArray, buckets: Buckets, sums_above: N
                 inside = min(first + width, n_low)
                 start = max(start, inside)
                 above = min(start + width, n_low)
-                near += _twice_the_loss(load(dealt, first), floor)
-                near += _twice_the_loss(load(dealt, start), floor)
+                near += _twice_the_loss(load(bucketed, first), floor)
+                near += _twice_the_loss(load(bucketed, start), floor)
             else:
-                first, end = _undecided(dealt, starts, lower, floor)
-                near, inside = _add_losses(near, dealt, first, end, floor)
-                start, end = _undecided(dealt, starts, upper, batch[row] + float32(1))
+                first, end = _undecided(bucketed, starts, lower, floor)
+                near, inside = _add_losses(near, bucketed, first, end, floor)
+                start, end = _undecided(bucketed, starts, upper, batch[row] + float32(1))
                 start = max(start, inside)
-                near, above = _add_losses(near, dealt, start, end, floor)
+                near, above = _add_losses(near, bucketed, start, end, floor)
             lost += sums_above[inside] - sums_above[start] - float64(floor) * int64(start - inside)
             n_above += n_low - above
         lost += total(near)
@@ -113,22 +144,24 @@ def _sum_by_buckets(low: NDArray, high: NDArray, buckets: Buckets, sums_above: N
 
 
 @helper
-def _undecided(dealt: NDArray, starts: NDArray, bucket: int, mark: float) -> tuple[int, int]:
+def _undecided(bucketed: NDArray, starts: NDArray, bucket: int, mark: float) -> tuple[int, int]:
     """Where the scores are that may lie on either side of a mark, which is in this bucket."""
     start, end = uint64(starts[bucket]), uint64(starts[uint64(bucket) + uint64(1)])
-    if end - start > CROWD:
-        start = end = start + uint64(bisect(dealt[start:end], mark)[0])
+    if end - start > LARGE_BUCKET:
+        start = end = start + uint64(bisect(bucketed[start:end], mark)[0])
     return start, end
 
 
 @helper
-def _add_losses(sums: Lanes, dealt: NDArray, at: int, end: int, floor: float) -> tuple[Lanes, int]:
+def _add_losses(
+    sums: Lanes, bucketed: NDArray, at: int, end: int, floor: float
+) -> tuple[Lanes, int]:
     """Add whole vectors, at least one, until `end` is passed. Returns the first place left out."""
     while True:
-        sums += _twice_the_loss(load(dealt, at), floor)
+        sums += _twice_the_loss(load(bucketed, at), floor)
         at += uint64(WIDTH)
         if at >= end:
-            return sums, min(at, uint64(len(dealt)))
+            return sums, min(at, uint64(len(bucketed)))
 
 
 @helper

@@ -7,13 +7,14 @@ and d are the four vectors of one quantity, written out so that they stay in reg
 
 from typing import NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from roclib._kernels.elementary import tanh
 from roclib._kernels.jit import helper, kernel
-from roclib._kernels.lanes import WIDTH, Lanes, full, load, store, total, where
+from roclib._kernels.lanes import WIDTH, Lanes, aligned, full, load, padded, store, total, where
 
-TILE = 4 * WIDTH
+TILE_SIZE = 4 * WIDTH
 # A decaying weight this small is set to 0, before its square becomes a denormal: those are slow.
 _NEGLIGIBLE = 1e-12
 
@@ -31,13 +32,35 @@ class Layer(NamedTuple):
     alpha: float  # the weight decay
 
 
+def new_examples(X: NDArray, positive: NDArray[np.bool_], class_weights: NDArray) -> Examples:
+    """The rows in tiles. `class_weights` holds the weight of one positive and of one negative."""
+    n_tiles = padded(len(X), TILE_SIZE) // TILE_SIZE
+    tiles, targets = aligned((n_tiles, X.shape[1], TILE_SIZE)), aligned((n_tiles, TILE_SIZE))
+    whole, left_over = divmod(len(X), TILE_SIZE)
+    tiles[:whole] = X[: whole * TILE_SIZE].reshape(whole, TILE_SIZE, X.shape[1]).transpose(0, 2, 1)
+    tiles[whole:, :, :left_over] = X[whole * TILE_SIZE :].T
+    targets.reshape(-1)[: len(X)] = np.where(positive, 1, -1)
+    return Examples(tiles, targets, *class_weights.astype(np.float32))
+
+
+def new_layer(weights: NDArray, alpha: float) -> Layer:
+    """A float32 copy of a layer's weights, with a gradient of 0."""
+    gradient = aligned((*weights.shape, WIDTH))
+    return Layer(np.array(weights, np.float32, order="C"), gradient, np.float32(alpha))  # type: ignore[arg-type]
+
+
+def new_workspace(hidden: Layer) -> NDArray:
+    """The array for the hidden nodes' outputs on one tile."""
+    return aligned((len(hidden.weights), TILE_SIZE))
+
+
 @kernel
 def train(
     examples: Examples, hidden: Layer, output: Layer, y: NDArray, rate: float, errors: NDArray
 ) -> None:
     """Run `len(errors)` epochs, noting each class's summed error before each update.
 
-    `y` is room for the hidden nodes' outputs on one tile, shaped (nodes, 64).
+    `y` is the workspace for the hidden nodes' outputs on one tile, shaped (nodes, 64).
     """
     for epoch in range(len(errors)):
         squares = full(0.0), full(0.0)

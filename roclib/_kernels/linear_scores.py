@@ -1,4 +1,4 @@
-"""Lay out a training table as the kernels want it."""
+"""Lay out ROGER's training rows in blocks, and score them under several weight vectors."""
 
 import math
 from typing import NamedTuple
@@ -6,13 +6,23 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from roclib._kernels.lanes import WIDTH, aligned, padded
-from roclib.roger._kernels.buckets import BATCH, SCORES_PER_BUCKET, Buckets
-from roclib.roger._kernels.scoring import BLOCK, TEAM
-from roclib.roger._kernels.search import Table, Workspace
+from roclib._kernels.jit import helper
+from roclib._kernels.lanes import WIDTH, Lanes, aligned, full, load, padded, prefetch, store
 
+BLOCK_SIZE = 2 * WIDTH  # rows
+GROUP_SIZE = 5  # weight vectors that are scored together
 _BLOCKS_AT_ONCE = 64
 _WIDEST_RANGE = 1e40  # between the largest value and a usual one, if float32 is to hold both
+
+
+class Table(NamedTuple):
+    """Training rows, signed so that one class should score low and the other high."""
+
+    blocks: NDArray  # (blocks, attributes, 32): the low class, then the high, each padded with NaN
+    high_start: int
+    n_low: int
+    n_high: int
+    tie_cost: float  # what a tied pair loses, where a pair in the wrong order loses 1
 
 
 def new_table(
@@ -29,11 +39,11 @@ def new_table(
 
     centre, scale = _centre_and_scale(X)
     high_start = padded(len(low))
-    source = np.full(padded(high_start + len(high), BLOCK), -1)
+    source = np.full(padded(high_start + len(high), BLOCK_SIZE), -1)
     source[: len(low)], source[high_start : high_start + len(high)] = low, high
-    blocks = aligned((len(source) // BLOCK, X.shape[1], BLOCK))
+    blocks = aligned((len(source) // BLOCK_SIZE, X.shape[1], BLOCK_SIZE))
     for first in range(0, len(blocks), _BLOCKS_AT_ONCE):
-        rows = source.reshape(-1, BLOCK)[first : first + _BLOCKS_AT_ONCE]
+        rows = source.reshape(-1, BLOCK_SIZE)[first : first + _BLOCKS_AT_ONCE]
         values = X[rows] - centre
         values *= sign * scale
         values[rows < 0] = np.nan
@@ -61,22 +71,6 @@ def _centre_and_scale(X: NDArray) -> tuple[NDArray, float]:
     return centre, float(np.ldexp(1.0, min(40 - np.frexp(reach)[1], 1023)))
 
 
-def new_workspace(table: Table, n_offspring: int) -> Workspace:
-    """The scratch arrays of one run."""
-    n_blocks, n_attributes, _ = table.blocks.shape
-    # A table that outgrows the cache is scored for more offspring per trip to memory, but
-    # never so many that the scores take more room than the table.
-    teams = 1 if table.blocks.nbytes < 2**19 else max(1, n_attributes // (TEAM + 1))
-    return Workspace(
-        scores=aligned((min(teams * TEAM, padded(n_offspring, TEAM)), n_blocks * BLOCK + WIDTH)),
-        buckets=Buckets(
-            dealt=aligned(table.high_start + WIDTH),
-            starts=aligned(table.high_start // SCORES_PER_BUCKET + WIDTH, np.uint32),
-            places=aligned(max(table.high_start, 2 * BATCH), np.uint32),
-        ),
-    )
-
-
 class Columns(NamedTuple):
     """What the margin and the start need to know of a table, in the table's units."""
 
@@ -93,7 +87,7 @@ def summarise(table: Table) -> Columns:
         part = blocks[first : first + _BLOCKS_AT_ONCE].transpose(1, 0, 2)
         values = np.array(part, np.float64, order="C").reshape(len(part), -1)
         values[np.isnan(values)] = 0
-        cut = max(0, table.high_start - first * BLOCK)
+        cut = max(0, table.high_start - first * BLOCK_SIZE)
         low_sums += values[:, :cut].sum(axis=1)
         high_sums += values[:, cut:].sum(axis=1)
         squares += (values * values).sum(axis=1)
@@ -105,3 +99,44 @@ def summarise(table: Table) -> Columns:
         spread=math.sqrt(np.mean(squares / n_rows - means * means)),
         diameter=2 * math.sqrt(np.sum(reaches * reaches)),
     )
+
+
+@helper
+def score_rows(blocks: NDArray, weights: NDArray, scores: NDArray) -> None:
+    """Fill `scores[i]` for each `weights[i]`, going on to the end of the last group of five.
+
+    `blocks` is shaped (blocks, attributes, 32): thirty-two rows to a block, column by column.
+    A block is fetched from memory once. Its sums for a whole group stay in registers, so that
+    seven loads feed twenty operations.
+    """
+    for block in range(len(blocks)):
+        for group in range((len(weights) + GROUP_SIZE - 1) // GROUP_SIZE):
+            i = group * GROUP_SIZE
+            a = b = c = d = e = full(0.0), full(0.0)
+            for j in range(blocks.shape[1]):
+                column = load(blocks, (block, j, 0)), load(blocks, (block, j, WIDTH))
+                # Groups take turns to ask for the two halves of the next block.
+                prefetch(blocks, (block + 1, j, WIDTH * (group & 1)))
+                a = _add_product(a, column, weights[i, j])
+                b = _add_product(b, column, weights[i + 1, j])
+                c = _add_product(c, column, weights[i + 2, j])
+                d = _add_product(d, column, weights[i + 3, j])
+                e = _add_product(e, column, weights[i + 4, j])
+            _store_block(scores, i, block, a)
+            _store_block(scores, i + 1, block, b)
+            _store_block(scores, i + 2, block, c)
+            _store_block(scores, i + 3, block, d)
+            _store_block(scores, i + 4, block, e)
+
+
+@helper
+def _add_product(sums: Lanes, column: Lanes, weight: float) -> Lanes:
+    return sums[0] + column[0] * weight, sums[1] + column[1] * weight
+
+
+@helper
+def _store_block(scores: NDArray, candidate: int, block: int, sums: Lanes) -> None:
+    prefetch(scores, (candidate, (block + 2) * BLOCK_SIZE))
+    prefetch(scores, (candidate, (block + 2) * BLOCK_SIZE + WIDTH))
+    store(scores, (candidate, block * BLOCK_SIZE), sums[0])
+    store(scores, (candidate, block * BLOCK_SIZE + WIDTH), sums[1])

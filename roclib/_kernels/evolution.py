@@ -1,13 +1,16 @@
 """The operators of a (μ + λ) evolution strategy with self-adaptive mutation."""
 
+import math
 from typing import NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from roclib._kernels.elementary import exp
 from roclib._kernels.jit import helper, kernel
-from roclib._kernels.lanes import WIDTH, load, maximum, minimum, store, where
-from roclib._kernels.random import fill_normal_pairs, random_bits, uniform
+from roclib._kernels.lanes import WIDTH, aligned, load, maximum, minimum, padded, store, where
+from roclib._kernels.linear_scores import GROUP_SIZE
+from roclib._kernels.random import fill_normal_pairs, new_generator, random_bits, uniform
 
 # An individual is two rows: its genes, and the step size with which each gene mutates.
 GENES, STEPS = 0, 1
@@ -16,6 +19,8 @@ SMALLEST_STEP, LARGEST_STEP = 1e-12, 1e12
 
 
 class Population(NamedTuple):
+    """The state of a search. Pickles of `EvolutionStrategy` hold these fields, in this order."""
+
     n_dimensions: int
     n_offspring: int
     crossover_rate: float
@@ -27,10 +32,73 @@ class Population(NamedTuple):
     offspring: NDArray  # (2, padded λ × dimensions): end to end, so that short ones waste no lanes
     candidates: NDArray  # (λ, dimensions): a view of their genes
     generator: NDArray
-    # Room for one generation's random numbers.
+    # Workspace for one generation's random numbers.
     choices: NDArray  # (3, padded λ)
     shared_noise: NDArray  # (2, padded λ)
     noise: NDArray  # like offspring
+
+
+def new_population(
+    n_dimensions: int,
+    n_parents: int,
+    n_offspring: int,
+    crossover_rate: float,
+    stream: np.random.SeedSequence,
+    start: NDArray | None = None,
+    *,
+    initial_spread: float,
+    initial_step: float,
+    step_per_gene: bool,
+) -> Population:
+    """No parents yet, and a first generation drawn uniformly around `start` or the origin."""
+    # Kernels read and write a little past the last individual.
+    length = padded(padded(n_offspring, GROUP_SIZE) * n_dimensions + WIDTH)
+    offspring = aligned((2, length))
+    shared_rate, own_rate = _learning_rates(n_dimensions, step_per_gene)
+    population = Population(
+        n_dimensions=n_dimensions,
+        n_offspring=n_offspring,
+        crossover_rate=crossover_rate,
+        shared_rate=shared_rate,
+        own_rate=own_rate,
+        parents=aligned((n_parents, 2, padded(n_dimensions))),
+        parent_fitness=np.zeros(n_parents),
+        n_alive=np.zeros(1, np.int64),
+        offspring=offspring,
+        candidates=offspring[GENES, : n_offspring * n_dimensions].reshape(n_offspring, -1),
+        generator=new_generator(stream),
+        choices=aligned((3, padded(n_offspring))),
+        shared_noise=aligned((2, padded(n_offspring))),
+        noise=aligned((2, length)),
+    )
+    draws = np.random.default_rng(stream.spawn(1)[0]).random((n_offspring, n_dimensions))
+    genes = (2 * draws - 1) * initial_spread
+    if start is not None:
+        genes[0] = 0
+        genes += start
+    population.candidates[:] = genes
+    offspring[STEPS] = initial_step
+    return population
+
+
+def _learning_rates(n_dimensions: int, step_per_gene: bool) -> tuple[float, float]:
+    """Schwefel's learning rates: the shared one, and each step size's own."""
+    if step_per_gene:
+        return 1 / math.sqrt(2 * n_dimensions), 1 / math.sqrt(2 * math.sqrt(n_dimensions))
+    return 1 / math.sqrt(n_dimensions), 0.0
+
+
+def read_offspring(population: Population) -> NDArray[np.float64]:
+    """A copy of the offspring's genes, one individual to a row."""
+    # Not `candidates`: a pickled copy of that view no longer follows the offspring.
+    count, size = population.candidates.shape
+    return population.offspring[GENES, : count * size].reshape(count, size).astype(np.float64)
+
+
+def read_parents(population: Population, row: int) -> NDArray[np.float64]:
+    """A copy of the parents' `GENES` or `STEPS`, the fittest first."""
+    alive = population.parents[: population.n_alive[0]]
+    return alive[:, row, : population.n_dimensions].astype(np.float64)
 
 
 @kernel
@@ -91,7 +159,7 @@ def _cross_over(population: Population) -> None:
 def select(population: Population, fitness: NDArray) -> None:
     """Keep the μ fittest of the parents and the first `len(fitness)` offspring.
 
-    This is an insertion sort into the ranked parents. Among equals, the elder stays ahead.
+    This is an insertion sort into the ranked parents. Among equals, the older stays ahead.
     """
     parents, ranked, n_alive = population.parents, population.parent_fitness, population.n_alive
     n_dimensions = population.n_dimensions

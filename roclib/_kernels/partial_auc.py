@@ -13,23 +13,31 @@ from numpy.typing import NDArray
 from roclib._kernels.jit import helper
 from roclib._kernels.lanes import (
     WIDTH,
+    aligned,
     full,
     highest,
     load,
     lowest,
     maximum,
     minimum,
+    padded,
     store_chosen,
-    tally,
+    total_count,
     where,
 )
-from roclib.roger._kernels.buckets import Buckets, count_lost
+from roclib._kernels.pair_counts import Buckets, count_lost
 
 
 class Window(NamedTuple):
     start: float  # the false positive rates times the number of negatives
     stop: float
-    passed: NDArray  # room for the highest negatives
+    passed: NDArray  # workspace: the highest negatives
+
+
+def new_window(fpr_range: tuple[float, float], n_negative: int) -> Window:
+    """A range of false positive rates, and its workspace."""
+    start, stop = (rate * n_negative for rate in fpr_range)
+    return Window(start, stop, aligned(padded(n_negative) + WIDTH))
 
 
 @helper
@@ -63,7 +71,7 @@ def _above_and_level(scores: NDArray, mark: float) -> tuple[int, int]:
     for at in range(0, len(scores), WIDTH):
         above += load(scores, at) > mark
         not_below += load(scores, at) >= mark
-    return tally(above), tally(not_below) - tally(above)
+    return total_count(above), total_count(not_below) - total_count(above)
 
 
 @helper
@@ -83,7 +91,7 @@ def _ranked(scores: NDArray, rank: int) -> float:
             count += upper
             floor = where(upper, minimum(some, floor), floor)
             ceiling = where(upper, ceiling, maximum(some, ceiling))
-        if tally(count) >= rank:
+        if total_count(count) >= rank:
             bottom = lowest(floor)
         else:
             top = highest(ceiling)

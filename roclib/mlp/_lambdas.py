@@ -16,7 +16,7 @@ from sklearn.utils.validation import column_or_1d, indexable
 
 from roclib._checks import check_count
 from roclib._parallel import run_jobs
-from roclib.mlp._classifier import SplitErrorMLP
+from roclib.mlp._network import SplitErrorMLP
 from roclib.roc._curve import wanted_rate
 
 # A *tilt* is the logarithm of the target class's total weight over the other's: 0 is balanced.

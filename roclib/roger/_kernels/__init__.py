@@ -1,1 +1,0 @@
-"""ROGER's compiled parts: breed, score, count the well-ordered pairs, select."""
