@@ -20,7 +20,7 @@ from llvmlite.binding import get_host_cpu_name
 
 from benchmarks import one_thread, study, whole_machine
 from benchmarks.measure import Report
-from roclib._datafiles import benchmark_results, folder
+from rocbook.timings import benchmark_results, results_file
 
 _PACKAGES = "numba", "numpy", "scikit-learn", "jax", "cma", "rapidstats"
 
@@ -57,7 +57,7 @@ def main(wanted: list[str]) -> None:
         rows |= {(row["work"], row["measure"]): row for row in record["headlines"]}
         record |= {"headlines": [*rows.values()], "tables": stored["tables"] | record["tables"]}
     text = json.dumps(record, indent=1, ensure_ascii=False)
-    (folder() / "speed.json").write_text(text + "\n", encoding="utf-8")
+    results_file().write_text(text + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

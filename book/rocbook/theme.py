@@ -3,12 +3,10 @@
 import sys
 
 import matplotlib.pyplot as plt
-import seaborn as sns
 from matplotlib.axes import Axes
 
-from roclib._drawing import BLUE, VERMILION
-
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+BLUE, VERMILION = "#0072B2", "#D55E00"
 _ORANGE, _GREEN = "#E69F00", "#009E73"
 _PINK, _SKY = "#CC79A7", "#56B4E9"
 PALETTE = (BLUE, _ORANGE, _GREEN, _PINK, VERMILION, _SKY)
@@ -31,6 +29,8 @@ PAPER = "#000000"  # a figure printed in one of the papers
 
 def use_theme() -> None:
     """Give every later figure the book's look."""
+    import seaborn as sns
+
     sns.set_theme(
         style="ticks",
         palette=list(PALETTE),

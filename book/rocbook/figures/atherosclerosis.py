@@ -8,8 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rocbook.replication.sebag import Study
-from rocbook.theme import GUIDE, INK, LOGISTIC, ROGER, SVM, roc_axes
-from roclib._drawing import BLUE, VERMILION, literal
+from rocbook.theme import BLUE, GUIDE, INK, LOGISTIC, ROGER, SVM, VERMILION, roc_axes
 from roclib.explain import Impact, WeightProfiles
 
 _LEARNERS = {
@@ -68,7 +67,8 @@ def confounding(companion: pd.Series, scores: NDArray, result: Impact) -> None:
     ax.scatter(high, result.high, 60, VERMILION, marker="^", label="Most tobacco", zorder=2)
     ax.scatter(low, result.low, 60, BLUE, marker="v", label="Least tobacco", zorder=2)
     ax.scatter(values, scores, 12, GUIDE, label="Others", zorder=1)
-    ax.set(xlabel=literal(companion.name).capitalize(), ylabel="Score")
+    name = str(companion.name).replace("$", r"\$")  # Or matplotlib would read it as mathematics.
+    ax.set(xlabel=name.capitalize(), ylabel="Score")
     figure.legend(loc="outside lower center", ncols=3, handletextpad=0.2)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import matplotlib.pyplot as plt
 import pandas as pd
-import seaborn as sns
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 from numpy.typing import NDArray
 
@@ -24,6 +23,8 @@ def hard_labels(of_scores: RocCurve, of_labels: RocCurve) -> None:
 
 def sensitivities(by_method: pd.DataFrame, wanted: float) -> None:
     """A dot for each split, and a row for each column of `by_method`."""
+    import seaborn as sns
+
     _, ax = plt.subplots(figsize=(7, 3.6))
     sns.swarmplot(by_method, orient="h", palette=[_VERMILION, _BLUE], size=7, ax=ax)
     ax.axvline(wanted, color=INK, linestyle="--", linewidth=1, zorder=0)

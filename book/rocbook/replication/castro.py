@@ -11,7 +11,6 @@ from sklearn.base import BaseEstimator
 from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import SVC
 
-from rocbook.replication.own_table import read_own_table
 from rocbook.replication.preparation import prepare
 from rocbook.replication.printed import printed
 from rocbook.replication.verdicts import (
@@ -23,11 +22,10 @@ from rocbook.replication.verdicts import (
     worst,
 )
 from roclib import datasets
-from roclib._parallel import run_jobs
-from roclib._seeds import seeded_clone
 from roclib.datasets import Dataset
 from roclib.mlp import SplitErrorMLP
 from roclib.roc import auc
+from roclib.utils import run_jobs, seeded_clone
 
 N_FOLDS = 7
 RATES = ["sensitivity", "specificity"]
@@ -76,6 +74,9 @@ def load_diabetes(path: str | PathLike[str]) -> Dataset:
 
     The header line is optional. Zeros stay zeros, since the paper mentions no cleaning.
     """
+    # Imported here, because it loads the study, which the parallel jobs do not need.
+    from rocbook.replication.own_table import read_own_table
+
     table = read_own_table(path, names=[*(f"attribute {i}" for i in range(1, 9)), "class"])
     if table.shape[1] != 9:
         raise ValueError(
@@ -160,7 +161,10 @@ def rates(y: NDArray[np.bool_], flagged: NDArray[np.bool_]) -> dict[str, float]:
 
 def training_loss(model: SplitErrorMLP, y: NDArray[np.bool_]) -> NDArray:
     """The weighted error that the network descended, at each epoch of its training on y."""
-    positive, negative = np.array([y.sum(), (~y).sum()]) / model._resolve_lambdas(y)
+    counts = np.array([y.sum(), (~y).sum()])
+    named = {"standard": np.ones(2), "balanced": counts}
+    lambdas = named[model.lambdas] if isinstance(model.lambdas, str) else model.lambdas
+    positive, negative = counts / lambdas
     on_positives, on_negatives = model.loss_curve_.T
     return (positive * on_positives + negative * on_negatives) / (positive + negative)
 

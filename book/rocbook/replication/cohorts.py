@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 from sklearn.pipeline import make_pipeline
 
 from rocbook.replication import sebag
-from rocbook.replication.own_table import read_own_table
 from rocbook.replication.preparation import preparation, prepare
 from roclib import datasets
-from roclib._parallel import run_jobs
 from roclib.explain import Impact, WeightProfiles, impact, weight_profiles
+from roclib.utils import run_jobs
 
 # Alcohol has only three levels in smart, so it has no highest and lowest tenth.
 _HABITS = {
@@ -55,6 +54,9 @@ def load_stulong(
     path: str | PathLike[str], *, target: str, positive: object, tobacco: str, alcohol: str
 ) -> Cohort:
     """A reader's prepared STULONG table. Every column but `target` is an attribute."""
+    # Imported here, because it loads the study, which the parallel jobs do not need.
+    from rocbook.replication.own_table import read_own_table
+
     table = read_own_table(path)
     habits = {"tobacco": tobacco, "alcohol": alcohol}
     for role, name in {"target": target, **habits}.items():

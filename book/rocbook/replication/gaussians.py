@@ -13,8 +13,8 @@ from sklearn.preprocessing import StandardScaler
 from rocbook.replication.castro import RATES, rates, training_loss
 from rocbook.replication.printed import printed
 from rocbook.replication.verdicts import judge, worst
-from roclib._parallel import run_jobs
 from roclib.mlp import SplitErrorMLP
+from roclib.utils import run_jobs
 
 RATIO = 10
 # The paper gives neither the sample's size nor the length of training.

@@ -5,14 +5,17 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import linprog
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.svm import SVC
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from roclib._checks import check_positive
-from roclib._classifier import BinaryClassifier
-from roclib._kernels.affine import affine
+from roclib.utils import matrix_product
+
+_FLOATS = [np.float64, np.float32]
 
 
-class LinearSVM(BinaryClassifier):
+class LinearSVM(ClassifierMixin, BaseEstimator):
     """`SVC(kernel="linear")`, but with its dot products summed in a fixed order.
 
     SVC takes them from BLAS, whose last digit depends on the CPU. At a high cost and a loose
@@ -26,21 +29,37 @@ class LinearSVM(BinaryClassifier):
         self.tol = tol
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        rows, positive, classes = self._training_data(X, y)
-        self.coef_, self.intercept_, self.n_iter_ = self._solve(rows, positive)
+        for name, value in {"C": self.C, "tol": self.tol}.items():
+            if not 0 < value < np.inf:
+                raise ValueError(f"{name} must be a finite number above 0, not {value!r}.")
+        rows, labels = validate_data(self, X, y, dtype=_FLOATS)
+        if len(classes := np.unique(labels)) != 2:
+            raise ValueError(f"y must hold two classes, but holds {len(classes)}.")
+        self.coef_, self.intercept_, self.n_iter_ = self._solve(rows, labels == classes[1])
         self.classes_ = classes
         return self
 
     def _solve(self, rows: NDArray, positive: NDArray) -> tuple[NDArray, NDArray, NDArray]:
         """The weights, the intercept and libsvm's iterations, in scikit-learn's shapes."""
-        products = affine(rows, rows, np.zeros(len(rows)))
+        products = matrix_product(rows, rows.T)
         solver = SVC(kernel="precomputed", C=self.C, tol=self.tol, class_weight=self._class_weight)
         solved = solver.fit(products, positive)
-        weights = affine(solved.dual_coef_, rows[solved.support_].T, np.zeros(rows.shape[1]))
+        weights = matrix_product(solved.dual_coef_, rows[solved.support_])
         return weights, solved.intercept_, solved.n_iter_
 
-    def _score_rows(self, X: NDArray) -> NDArray[np.float64]:
-        return affine(X, self.coef_, self.intercept_)[:, 0]
+    def decision_function(self, X: ArrayLike) -> NDArray[np.float64]:
+        check_is_fitted(self, "classes_")
+        rows = validate_data(self, X, reset=False, dtype=_FLOATS)
+        return matrix_product(rows, self.coef_.T)[:, 0] + self.intercept_
+
+    def predict(self, X: ArrayLike) -> NDArray:
+        positive = self.decision_function(X) > 0
+        return self.classes_[positive.astype(int)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
 
 
 class BalancedSVM(LinearSVM):
@@ -59,7 +78,7 @@ class CertifiedSVM(LinearSVM):
     """
 
     def _solve(self, rows: NDArray, positive: NDArray) -> tuple[NDArray, NDArray, NDArray]:
-        cost, tol = check_positive("C", self.C), check_positive("tol", self.tol)
+        cost, tol = self.C, self.tol
         signs = np.where(positive, 1.0, -1.0)
         if zero_weights_are_optimal(rows, positive):
             return np.zeros((1, rows.shape[1])), np.sign([signs.sum()]), np.zeros(1, dtype=int)

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegressionCV
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.svm import SVC
 
-from roclib._logistic import held_out_auc, tuned_logistic
+from roclib.utils import held_out_auc, tuned_logistic
 
 
 def inner_folds(n_splits: int) -> StratifiedKFold:

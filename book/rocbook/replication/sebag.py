@@ -16,12 +16,9 @@ from rocbook.replication.preparation import prepare
 from rocbook.replication.printed import printed
 from rocbook.replication.verdicts import Difference, judge, paired_difference
 from roclib import datasets
-from roclib._kernels.affine import affine
-from roclib._parallel import run_jobs
-from roclib._seeds import seeded_clone
 from roclib.roc import AverageCurve, auc, mean_curve, median_curve, roc_curve
-from roclib.roger import RogerClassifier
-from roclib.roger._strategy import Mutation
+from roclib.roger import Mutation, RogerClassifier
+from roclib.utils import matrix_product, run_jobs, seeded_clone
 
 N_SPLITS, N_RUNS = 11, 21
 
@@ -39,16 +36,16 @@ def svm(C: float = 100) -> LinearSVM:
     return LinearSVM(C=C, tol=0.01)
 
 
-class _RogerVariant(RogerClassifier):
-    def __sklearn_clone__(self) -> RogerClassifier:
-        return roger_mutating(self._mutation).set_params(**self.get_params())
-
-
 def roger_mutating(mutation: Mutation) -> RogerClassifier:
     """ROGER with other guesses at the settings that the paper leaves out."""
-    variant = _RogerVariant(**roger().get_params())
-    variant._mutation = mutation
-    return variant
+    return roger(mutation=mutation)
+
+
+class _RogerVariant(RogerClassifier):
+    """Earlier pickles of `roger_mutating` name this class, and hold `mutation` as `_mutation`."""
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        super().__setstate__({name.replace("_mutation", "mutation"): state[name] for name in state})
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +135,7 @@ def _run_split(
 def run_scores(model: BaseEstimator, X: NDArray) -> NDArray:
     """A row of scores for each of ROGER's runs, or a single row for any other model."""
     if isinstance(model, RogerClassifier):
-        return affine(X, model.runs_, np.zeros(len(model.runs_))).T
+        return matrix_product(X, model.runs_.T).T
     if hasattr(model, "decision_function"):
         return model.decision_function(X)[np.newaxis]
     if hasattr(model, "predict_joint_log_proba"):  # Naive Bayes's probabilities round to 0 and 1.
