@@ -45,13 +45,16 @@ def pyplot():
 def run_python():
     """Run a new interpreter to its end, with extra environment variables, and return its output."""
 
+    # Windows would otherwise write to a pipe in its local code page.
+    defaults = {"PYTHONIOENCODING": "utf-8"}
+
     def run(*arguments, cwd=ROOT, **variables):
         child = subprocess.run(
             [sys.executable, *arguments],
             cwd=cwd,
-            env=os.environ | {name: str(value) for name, value in variables.items()},
+            env=os.environ | {name: str(value) for name, value in (defaults | variables).items()},
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             timeout=600,
         )
         assert (child.returncode, child.stderr) == (0, ""), child.stdout + child.stderr

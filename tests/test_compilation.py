@@ -1,11 +1,14 @@
 """Kernels are compiled once, and no state of the cache can stop them from running."""
 
+import os
 import shutil
+import sys
 from pathlib import Path
 
 import numba
 import numpy as np
 import pytest
+from numba.core import caching, serialize
 from numba.core.event import install_recorder
 
 import roclib
@@ -41,6 +44,7 @@ def test_a_second_process_compiles_nothing_whatever_the_form_of_its_input(run_py
     assert int(run_python("-c", COUNT_COMPILATIONS.format(code))) == 0
 
 
+@pytest.mark.skipif(os.name == "nt", reason="no variable moves the user's cache folder on Windows")
 def test_it_works_where_no_folder_is_writable(run_python, tmp_path):
     # Root ignores permissions, but nobody can make a folder where a file is in the way.
     copy = shutil.copytree(
@@ -123,3 +127,46 @@ def test_a_change_to_any_file_of_compiled_code_makes_the_cache_stale(cache, tmp_
     for path in sources:
         path.write_bytes(path.read_bytes() + b"\n")
         assert has_to_compile(), path
+
+
+def takes_no_arguments():
+    """A method whose signature no longer fits its callers."""
+
+
+def forget_the_cache_file(cache, function, construct=caching.FunctionCache.__init__):
+    construct(cache, function)
+    cache._renamed_file = vars(cache).pop("_cache_file")
+
+
+CHANGES_IN_NUMBA = {
+    "no module": lambda patch: patch.setitem(sys.modules, "numba.core.caching", None),
+    "no class": lambda patch: patch.delattr(caching, "FunctionCache"),
+    "constructor": lambda patch: patch.setattr(caching.Cache, "__init__", takes_no_arguments),
+    "attribute": lambda patch: patch.setattr(caching.Cache, "__init__", forget_the_cache_file),
+    "no load": lambda patch: patch.delattr(caching.Cache, "_load_overload"),
+    "load": lambda patch: patch.setattr(caching.Cache, "load_overload", takes_no_arguments),
+    "save": lambda patch: patch.setattr(caching.Cache, "save_overload", takes_no_arguments),
+    "file load": lambda patch: patch.setattr(
+        caching.Cache, "_load_overload", lambda cache, *args: cache._cache_file.load(*args, 0)
+    ),
+    "file save": lambda patch: patch.setattr(
+        caching.Cache, "_save_overload", lambda cache, *args: cache._cache_file.save(*args, 0)
+    ),
+    "no dumps": lambda patch: patch.setitem(sys.modules, serialize.__name__, None),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES_IN_NUMBA)
+def test_a_change_in_numbas_private_classes_costs_only_the_cache(cache, monkeypatch, change):
+    CHANGES_IN_NUMBA[change](monkeypatch)
+    assert [has_to_compile(0.25), has_to_compile(0.25)] == [True, True]
+
+
+def test_a_method_that_numba_adds_to_its_caches_does_not_fail(cache, monkeypatch):
+    monkeypatch.setattr(caching.NullCache, "added", lambda cache: "nothing stored", raising=False)
+    assert jit.kernel(double)._cache.added() == "nothing stored"
+
+
+def test_roclib_imports_and_computes_without_numbas_cache_module(run_python):
+    remove = "import numba, sys; numba.njit(lambda: 0)(); sys.modules['numba.core.caching'] = None"
+    assert int(run_python("-c", remove + COUNT_COMPILATIONS.format(AUC))) > 0

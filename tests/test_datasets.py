@@ -12,9 +12,9 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from roclib import _datafiles, datasets
-from roclib._datafiles import manifest, read_printed, read_table
+from roclib.datasets import manifest, read_table
 
-DATA = _datafiles.folder()
+DATA = datasets.folder()
 BENCHMARK_DATA = Path(__file__).parents[1] / "benchmarks" / "data"
 
 # Rows in the whole table; then rows, positives, attributes and one-hot columns as loaded.
@@ -178,39 +178,6 @@ def test_waveform_has_the_generators_class_means():
     np.testing.assert_allclose(means, expected, atol=0.15)
 
 
-def test_sizes_against_sebag_table3():
-    printed = read_printed("sebag_table3")
-    assert printed["dataset"].tolist() == datasets.names()[:8]
-    for row in printed.itertuples():
-        X = datasets.load(row.dataset).X
-        assert row.train + row.test == len(X)
-        # Five of the printed widths are one too many, perhaps for a bias or the class.
-        extra = row.dataset not in ("satimage", "vehicle", "votes")
-        assert row.linear_attributes == one_hot_width(X) + extra
-
-
-def test_sizes_against_castro_table2():
-    printed = read_printed("castro_table2")
-    assert printed["dataset"].tolist() == ["diabetes", *datasets.names()[8:14]]
-    for row in printed.iloc[1:].itertuples():
-        data = datasets.load(row.dataset, keep_leaks=True)
-        assert data.X.shape[1] == row.attributes
-        assert (data.y.sum(), (~data.y).sum()) == (row.positives, row.negatives)
-        assert data.y.mean() == pytest.approx(row.ratio, abs=0.005)
-
-
-def test_castros_tables_line_up():
-    order = read_printed("castro_table2")["dataset"].tolist()
-    assert read_printed("castro_table3")["dataset"].tolist() == order
-    cells = read_printed("castro_table4").set_index(["dataset", "learner"]).index.tolist()
-    assert cells == [(name, kind) for name in order for kind in ("standard", "svm", "balanced")]
-
-
-def test_printed_times_stay_text():
-    votes = read_printed("sebag_table3").set_index("dataset").loc["votes"]
-    assert (votes["roger_seconds"], votes["svm_seconds"]) == ("7", ">1000")
-
-
 @pytest.mark.parametrize(
     ("name", "message"),
     [
@@ -231,12 +198,10 @@ def test_a_wrong_name_is_explained(name, message):
         datasets.load(name)
 
 
-@pytest.mark.parametrize(
-    ("read", "listed"), [(read_table, "votes"), (read_printed, "sebag_table3")]
-)
-def test_a_wrong_file_name_lists_the_right_ones(read, listed):
-    with pytest.raises(ValueError, match=f"'xyz'.*{listed}"):
-        read("xyz")
+@pytest.mark.parametrize("name", ["xyz", ["votes"]])
+def test_a_wrong_file_name_lists_the_right_ones(name):
+    with pytest.raises(ValueError, match=r"is not among the manifest's tables: .*votes"):
+        read_table(name)
 
 
 def test_a_dataset_is_frozen_and_shares_nothing():
@@ -259,7 +224,7 @@ def test_an_installed_package_imports_without_its_data_and_then_finds_it(tmp_pat
     shutil.copytree(DATA, tmp_path / "later")
     script = (
         "import os; from roclib import datasets; os.rename('later', 'roclib/_data');"
-        "print(datasets._datafiles.folder().name, len(datasets.load('votes').y))"
+        "print(datasets.folder().name, len(datasets.load('votes').y))"
     )
     output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     assert output.split() == ["_data", "435"]

@@ -8,8 +8,6 @@ import pandas as pd
 import pytest
 from joblib import parallel_config
 from joblib.parallel import ThreadingBackend
-from jupyter_client import KernelManager
-from jupyter_client.kernelspec import KernelSpecManager
 from tqdm import tqdm
 
 from rocbook.replication import sebag
@@ -26,9 +24,11 @@ def no_delay(monkeypatch):
 @pytest.fixture
 def on_terminal(no_delay):
     """Call a function with a pseudo-terminal for stderr, and return what appears on it."""
+    if not hasattr(os, "openpty"):
+        pytest.skip("Windows has no pseudo-terminals")
 
     def watch(function):
-        screen, device = pytest.importorskip("pty").openpty()
+        screen, device = os.openpty()
         with open(device, "w", encoding="utf-8") as stream, pytest.MonkeyPatch.context() as patch:
             patch.setattr(sys, "stderr", stream)
             function()
@@ -82,9 +82,13 @@ def test_a_file_or_pipe_gets_nothing(no_delay, sample, capfd):
 
 
 def test_jupyter_shows_progress_only_if_the_client_offers_a_keyboard():
+    pytest.importorskip("ipykernel")
+    from jupyter_client import KernelManager
+    from jupyter_client.kernelspec import KernelSpecManager
+
     cell = """
 import time
-from roclib._parallel import run_jobs
+from roclib.utils import run_jobs
 run_jobs(time.sleep, [0.7, 0], n_jobs=2, label="Waiting");
 """
     # With no folders to search, the kernel is that of this interpreter.

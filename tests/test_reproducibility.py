@@ -51,6 +51,7 @@ def fingerprints():
 
 
 def test_a_cpu_without_modern_vector_units_gives_the_same_bits(run_python):
+    # On ARM too, "generic" is LLVM's plainest CPU, and NumPy lists only what it can switch off.
     output = run_python(
         "-m",
         "tests.test_reproducibility",

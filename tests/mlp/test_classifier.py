@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from roclib import SplitErrorMLP, auc
-from tests import naive
+from roclib import SplitErrorMLP, auc, reference
 
 
 def mlp(**changes):
@@ -79,6 +78,19 @@ def test_initial_weights_are_uniform_within_the_stated_bounds(sample):
         assert stats.kstest(weights.ravel() / bound, "uniform", (-1, 2)).pvalue > 0.001
 
 
+@pytest.mark.parametrize("spread", [1, 0.25])
+def test_initial_spread_replaces_the_rule_for_the_initial_weights(sample, spread):
+    class Overriding(SplitErrorMLP):
+        """The first release's notebooks override this method, so it keeps its name."""
+
+        def _initial_weights(self, generator, nodes, inputs):
+            return spread * (2 * generator.random((nodes, inputs)) - 1)
+
+    models = mlp(initial_spread=spread), Overriding(**mlp().get_params()), mlp()
+    given, overridden, default = (model.fit(*sample).hidden_weights_.tolist() for model in models)
+    assert given == overridden != default
+
+
 def test_outputs_that_tanh_would_tie_keep_their_ranks():
     X = np.arctanh([[0.0], [0.1], [0.2], [0.3]])
     model = mlp(n_hidden=1).fit(X, [0, 0, 1, 1])
@@ -89,7 +101,7 @@ def test_outputs_that_tanh_would_tie_keep_their_ranks():
 def test_the_score_is_the_networks_output_before_its_last_tanh(sample):
     X, y = sample
     model = mlp().fit(X, y)
-    expected = naive.output_sum(X, model.hidden_weights_, model.output_weights_)
+    expected = reference.network_score(X, (model.hidden_weights_, model.output_weights_))
     np.testing.assert_allclose(model.decision_function(X), expected, atol=1e-13)
 
 
@@ -111,6 +123,8 @@ def test_the_score_is_the_networks_output_before_its_last_tanh(sample):
         ({"lambdas": {0: 1, 1: 2}}, "lambdas must be 'balanced', 'standard' or a pair"),
         ({"lambdas": (0, 1)}, r"lambdas\[0\] must be a finite number above 0"),
         ({"lambdas": (1, (2, 3))}, r"lambdas\[1\] must be a finite number above 0"),
+        ({"initial_spread": 0}, "initial_spread must be a finite number above 0"),
+        ({"initial_spread": 1e300}, r"initial_spread must be at most 1e\+18"),
         ({"random_state": "0"}, "random_state must be None"),
     ],
 )

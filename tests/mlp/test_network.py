@@ -4,9 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.neural_network import MLPRegressor
 
-from roclib import _parallel
+from roclib import _parallel, reference
 from roclib.mlp._network import backpropagate, output_sum
-from tests import naive
 
 
 def random_weights(rng, width, n_hidden):
@@ -19,6 +18,11 @@ def flat(weights):
     return np.concatenate(weights, axis=None)
 
 
+def summed_error(X, target, weights):
+    """Equation 5, summed over rows that share a target."""
+    return np.sum((target - np.tanh(reference.network_score(X, weights))) ** 2) / 2
+
+
 @pytest.mark.parametrize("alpha", [0, 0.2])
 @pytest.mark.parametrize("lambdas", [(1, 1), (30, 60), (1, 100), (7, 0.5)])
 def test_the_gradient_matches_finite_differences(sample, rng, lambdas, alpha):
@@ -27,7 +31,7 @@ def test_the_gradient_matches_finite_differences(sample, rng, lambdas, alpha):
 
     def loss(vector):
         weights = vector[:16].reshape(4, 4), vector[16:].reshape(1, 5)
-        errors = naive.summed_error(X[y], 1, weights), naive.summed_error(X[~y], -1, weights)
+        errors = summed_error(X[y], 1, weights), summed_error(X[~y], -1, weights)
         mean = np.sum(np.divide(errors, lambdas)) / np.sum(np.divide([30, 60], lambdas))
         return mean + alpha / 2 * sum(np.sum(layer[:, :-1] ** 2) for layer in weights)
 
@@ -51,7 +55,15 @@ def test_training_is_equation_15_with_a_rescaled_rate(
     X, y = rng.normal(size=(n_rows, width)), rng.permutation(n_rows) % 3 == 0
     start = random_weights(rng, width, n_hidden)
     eta = 0.05 / (y.sum() / lambdas[0] + (~y).sum() / lambdas[1])
-    expected, errors = naive.equation_15(X, y, start, lambdas, eta, 10, decay=0.05 * alpha)
+    expected, errors = start, []
+    for _ in range(10):
+        errors.append(
+            [summed_error(X[rows], t, expected) / rows.sum() for rows, t in [(y, 1), (~y, -1)]]
+        )
+        stepped = reference.backpropagate(X, y, expected, lambdas, eta, 1)
+        for after, before in zip(stepped, expected, strict=True):
+            after[:, :-1] -= 0.05 * alpha * before[:, :-1]  # The reference has no weight decay.
+        expected = stepped
     weights, losses = backpropagate(X, y, start, lambdas, 0.05, 10, alpha)
     np.testing.assert_allclose(flat(weights), flat(expected), atol=1e-5)
     np.testing.assert_allclose(losses, errors, atol=2e-5)
@@ -59,7 +71,7 @@ def test_training_is_equation_15_with_a_rescaled_rate(
 
 def test_lambdas_of_1_give_plain_backpropagation(sample, rng):
     start = random_weights(rng, 3, 5)
-    expected = naive.plain_backpropagation(*sample, start, 0.1, 500)
+    expected = reference.backpropagate(*sample, start, (1, 1), 0.1 / len(sample[1]), 500)
     weights, _ = backpropagate(*sample, start, (1, 1), 0.1, 500)
     assert np.abs(flat(expected) - flat(start)).max() > 0.5
     np.testing.assert_allclose(flat(weights), flat(expected), atol=1e-4)
@@ -109,4 +121,6 @@ def test_pausing_for_ctrl_c_changes_nothing(sample, rng, monkeypatch):
 @pytest.mark.parametrize("scale", [1e-9, 1, 30, 1e200])
 def test_a_trained_network_runs_to_float64_accuracy(rng, scale):
     X, weights = scale * rng.normal(size=(5000, 3)), random_weights(rng, 3, 4)
-    np.testing.assert_allclose(output_sum(X, *weights), naive.output_sum(X, *weights), atol=1e-13)
+    np.testing.assert_allclose(
+        output_sum(X, *weights), reference.network_score(X, weights), atol=1e-13
+    )

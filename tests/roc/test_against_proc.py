@@ -9,7 +9,7 @@ import pytest
 
 from roclib import auc, auc_interval, compare_auc, roc_curve
 
-CASES = json.loads(Path(__file__).with_name("proc.json").read_text())["cases"]
+CASES = json.loads(Path(__file__).with_name("proc.json").read_bytes())["cases"]
 RANGES = {
     "pauc_fpr_0_0.1": {"fpr_range": (0, 0.1)},
     "pauc_fpr_0.05_0.3": {"fpr_range": (0.05, 0.3)},

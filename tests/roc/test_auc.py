@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
-from roclib import auc
-from tests import naive
+from roclib import auc, reference
 from tests.roc.samples import FEW_VALUES, labelled, weighted
 
 TIES = st.sampled_from(["half", "optimistic"])
@@ -13,7 +12,7 @@ TIES = st.sampled_from(["half", "optimistic"])
 
 @given(labelled(), TIES)
 def test_it_equals_the_count_over_all_pairs(rows, ties):
-    assert auc(*rows, ties=ties) == naive.auc(*rows, ties)
+    assert auc(*rows, ties=ties) == reference.auc(*rows, ties)
 
 
 @given(weighted())
@@ -47,7 +46,7 @@ def test_a_weight_counts_as_repeated_rows(rows, ties):
 def test_the_unit_of_the_weights_does_not_matter(sample, rng, unit):
     X, y = sample
     weight = rng.random(len(y))
-    expected = naive.auc(y, X[:, 0], weight=weight)
+    expected = roc_auc_score(y, X[:, 0], sample_weight=weight)
     assert auc(y, X[:, 0], sample_weight=weight * unit) == pytest.approx(expected, abs=1e-14)
 
 

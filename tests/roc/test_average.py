@@ -3,21 +3,27 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from roclib import auc, mean_curve, median_curve, roc_curve
-from tests import naive
+from roclib import auc, mean_curve, median_curve, reference, roc_curve
 from tests.roc.samples import FEW_VALUES, labelled
 
 CURVES = st.lists(labelled(FEW_VALUES).map(lambda rows: roc_curve(*rows)), min_size=1, max_size=5)
 both_averages = pytest.mark.parametrize("average", [mean_curve, median_curve])
 
 
-@pytest.mark.parametrize(("average", "combine"), [(mean_curve, np.mean), (median_curve, np.median)])
+def mean_height(curves, rates):
+    """The median of a single curve is that curve's height."""
+    return np.mean([reference.median_curve([curve], rates) for curve in curves], axis=0)
+
+
+@pytest.mark.parametrize(
+    ("average", "oracle"), [(mean_curve, mean_height), (median_curve, reference.median_curve)]
+)
 @given(curves=CURVES)
-def test_the_average_is_exact_at_every_rate(average, combine, curves):
+def test_the_average_is_exact_at_every_rate(average, oracle, curves):
     result = average(curves)
     rates = np.unique(np.concatenate([np.arange(33) / 32, *(curve.fpr for curve in curves)]))
-    heights = [[naive.height(curve.fpr, curve.tpr, at) for at in rates] for curve in curves]
-    np.testing.assert_allclose(result.tpr_at(rates), combine(heights, axis=0), atol=1e-12)
+    expected = oracle([(curve.fpr, curve.tpr) for curve in curves], rates)
+    np.testing.assert_allclose(result.tpr_at(rates), expected, atol=1e-12)
 
     corners = np.column_stack([result.fpr, result.tpr])
     assert corners[[0, -1]].tolist() == [[0, 0], [1, 1]]

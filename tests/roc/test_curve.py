@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from roclib import OperatingPoint, auc, roc_curve
+from roclib import OperatingPoint, auc, reference, roc_curve
 from tests import naive
 from tests.roc.samples import FEW_VALUES, labelled, weighted
 
@@ -19,9 +19,9 @@ def points(curve):
 
 @given(labelled())
 def test_each_point_counts_the_scores_at_or_above_its_threshold(rows):
-    thresholds, false, true = np.array(naive.roc_points(*rows)).T
+    thresholds = [np.inf, *np.unique(rows[1])[::-1]]
     curve = roc_curve(*rows)
-    np.testing.assert_array_equal(points(curve), [false / false[-1], true / true[-1], thresholds])
+    np.testing.assert_array_equal(points(curve), [*reference.roc_curve(*rows), thresholds])
     assert curve.auc == auc(*rows)
 
 
@@ -57,7 +57,7 @@ def test_the_curve_starts_at_the_origin_with_an_infinite_threshold(score):
 def test_tpr_at_follows_the_line_and_takes_the_top_of_a_step(rows):
     curve = roc_curve(*rows)
     rates = np.append(curve.fpr, np.arange(17) / 16)
-    expected = [naive.height(curve.fpr, curve.tpr, rate) for rate in rates]
+    expected = reference.median_curve([(curve.fpr, curve.tpr)], rates)
     np.testing.assert_allclose(curve.tpr_at(rates), expected, atol=1e-14)
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from roclib import EvolutionStrategy, RogerClassifier, _parallel, auc
+from roclib import EvolutionStrategy, RogerClassifier, _parallel, auc, reference
 from roclib.roger._classifier import _youden_cut
 from tests import naive
 
@@ -20,7 +20,7 @@ def test_a_run_is_the_public_ask_and_tell_loop(sample, n_parents, n_offspring, b
     settings = {"n_parents": n_parents, "n_offspring": n_offspring, "crossover_rate": 0.3}
     strategy, history = EvolutionStrategy(3, **settings, random_state=0), []
     for spent in range(0, budget, n_offspring):
-        fitness = np.array([naive.auc(y, (X * w).sum(axis=1), ties) for w in strategy.ask()])
+        fitness = np.array([reference.auc(y, (X * w).sum(axis=1), ties) for w in strategy.ask()])
         fitness[budget - spent :] = -np.inf
         strategy.tell(fitness)
         history.append(strategy.parent_fitness[0])
@@ -116,6 +116,7 @@ def test_small_numpy_integers_will_do_as_settings(sample):
         ("n_runs", None, "an integer of at least 1"),
         ("crossover_rate", np.nan, "a number between 0 and 1"),
         ("ties", "mean", "'half' or 'optimistic'"),
+        ("mutation", 0.1, "a Mutation or None"),
         ("n_jobs", 0, "None or an integer other than 0"),
         ("n_jobs", "all", "None or an integer other than 0"),
         ("random_state", 0.5, "None, an integer of at least 0 or a numpy RandomState"),

@@ -12,10 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
-from roclib.roger._fitness import new_table, new_workspace
-from roclib.roger._kernels.search import evolve
-from roclib.roger._strategy import Mutation, new_population
-from tests import naive
+from roclib import Mutation, reference
+from roclib._kernels.evolution import new_population
+from roclib._kernels.linear_scores import new_table
+from roclib._kernels.roger import evolve, new_workspace
 
 both_rules = pytest.mark.parametrize("ties", ["half", "optimistic"])
 EITHER_WAY = np.array([[1], [-1], [0]])
@@ -25,7 +25,8 @@ SIZES = [1, 2, 15, 16, 17, 31, 32, 33, 47, 48, 49, 63, 64, 65, 127, 128, 129]
 
 def fitness_of(X, y, weights, ties="half"):
     table, count = new_table(X, y, ties), len(weights)
-    population = new_population(X.shape[1], 1, count, 0.6, Mutation(), np.random.SeedSequence(0))
+    stream = np.random.SeedSequence(0)
+    population = new_population(X.shape[1], 1, count, 0.6, stream, **vars(Mutation()))
     population.candidates[:] = weights
     fitness, best = np.empty(count), np.empty(1)
     evolve(population, table, new_workspace(table, count), None, None, fitness, best)
@@ -34,7 +35,7 @@ def fitness_of(X, y, weights, ties="half"):
 
 
 def expected(X, y, weights, ties="half"):
-    return [naive.auc(y, X @ w, ties) for w in weights]
+    return [reference.auc(y, X @ w, ties) for w in weights]
 
 
 def shuffled_labels(rng, n_positive, n_negative):

@@ -1,11 +1,13 @@
 """`init`, `margin` and `fpr_range`. A fit with one evaluation shows the fitness of any weights."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from roclib import RogerClassifier, auc, roc_curve
+from roclib import Mutation, RogerClassifier, auc, roc_curve
 from roclib.roger._search import Search
 from tests import naive
 from tests.roger.test_fitness import SCORES, shuffled_labels, whole_numbers
@@ -210,3 +212,32 @@ def test_a_range_wins_in_its_corner_and_loses_overall(rng):
 def test_bad_options_are_refused(sample, options, message):
     with pytest.raises(ValueError, match=message):
         fit(*sample, **options)
+
+
+@pytest.mark.parametrize(
+    ("init", "default"),
+    [
+        ("random", Mutation()),
+        ("means", Mutation(initial_spread=0.3, initial_step=0.3, step_per_gene=False)),
+    ],
+)
+def test_each_start_has_a_default_mutation_and_each_setting_changes_it(sample, init, default):
+    plain = fit(*sample, init=init).runs_.tolist()
+    assert fit(*sample, init=init, mutation=default).runs_.tolist() == plain
+    changes = {"initial_spread": 2, "initial_step": 2, "step_per_gene": not default.step_per_gene}
+    for name, value in changes.items():
+        changed = replace(default, **{name: value})
+        assert fit(*sample, init=init, mutation=changed).runs_.tolist() != plain
+
+
+@pytest.mark.parametrize("size", [1e-12, 1e12])
+def test_the_most_extreme_mutations_still_rank_well(sample, size):
+    model = fit(*sample, mutation=Mutation(initial_spread=size, initial_step=size))
+    assert auc(sample[1], model.decision_function(sample[0])) > 0.75
+
+
+@pytest.mark.parametrize("name", ["initial_spread", "initial_step", "step_per_gene"])
+@pytest.mark.parametrize("value", [0, -1, np.nan, 1e13, "1", None])
+def test_a_bad_mutation_is_refused(name, value):
+    with pytest.raises(ValueError, match=f"{name} must be .*, not {value!r}"):
+        Mutation(**{name: value})

@@ -7,10 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from roclib import EvolutionStrategy
-from roclib.roger._kernels.evolution import GENES, STEPS, advance
-from roclib.roger._strategy import Mutation, new_population
-from tests import naive
+from roclib import EvolutionStrategy, Mutation, reference
+from roclib._kernels.evolution import GENES, STEPS, advance, new_population
 
 
 def sphere(candidates):
@@ -47,7 +45,7 @@ def test_the_fittest_ever_seen_survive_and_the_elder_wins_a_tie(
         seen.extend(strategy.ask())
         fitness.extend(rng.choice([-np.inf, -1, 0, 1e-300, 1, np.inf], n_offspring))
         strategy.tell(fitness[-n_offspring:])
-        best = naive.survivors(fitness, n_parents)
+        best = reference._select(fitness, n_parents)
         np.testing.assert_array_equal(strategy.parents, np.array(seen)[best])
         np.testing.assert_array_equal(strategy.parent_fitness, np.array(fitness)[best])
 
@@ -56,7 +54,7 @@ def offspring_of(genes, steps, *, crossover_rate=0.6, step_per_gene=True, count=
     """The genes and step sizes of children whose parents are the rows of `genes`."""
     n_parents, width = genes.shape
     mutation, stream = Mutation(step_per_gene=step_per_gene), np.random.SeedSequence(0)
-    population = new_population(width, n_parents, count, crossover_rate, mutation, stream)
+    population = new_population(width, n_parents, count, crossover_rate, stream, **vars(mutation))
     rows = population.offspring[:, : count * width].reshape(2, count, width)
     rows[GENES, :n_parents], rows[STEPS, :n_parents] = genes, steps
     advance(population, np.zeros(count))
@@ -93,6 +91,24 @@ def test_crossover_takes_each_gene_with_its_step_from_either_of_two_parents(rate
     assert n_sources.max() <= 2
     assert np.mean(n_sources == 2) == pytest.approx(rate * 3 / 4, abs=0.02)  # Or one parent twice.
     assert np.mean(source[:, 1:] != source[:, :-1]) == pytest.approx(rate * 3 / 8, abs=0.02)
+
+
+@pytest.mark.parametrize("rate", [0.0, 0.6])
+def test_offspring_are_distributed_as_those_of_the_reference(rng, rate):
+    genes, steps = 5 * rng.normal(size=(3, 4)), rng.uniform(0.1, 2, (3, 4))
+    parents = list(zip(genes, steps, strict=True))
+    children = [
+        reference._mutate(reference._cross_over(parents, rate, rng), rng) for _ in range(4000)
+    ]
+
+    def summaries(genes, steps):
+        """Single genes, and sums that depend on which genes and step sizes occur together."""
+        logs = np.log(steps)
+        return *genes.T, *logs.T, genes.sum(axis=1), logs.sum(axis=1), genes[:, 0] * logs[:, 0]
+
+    compiled = summaries(*offspring_of(genes, steps, crossover_rate=rate))
+    plain = summaries(*np.swapaxes(children, 0, 1))
+    assert stats.ks_2samp(compiled, plain, axis=1).pvalue.min() > 1e-4
 
 
 @pytest.mark.parametrize(("sign", "bound"), [(1, 1e12), (-1, 1e-12)])

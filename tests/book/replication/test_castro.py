@@ -27,7 +27,7 @@ def made_up_rows(labels=("1", "0")):
 @pytest.fixture
 def read(tmp_path):
     def write_and_read(lines):
-        (path := tmp_path / "made_up.csv").write_text("\n".join(lines) + "\n")
+        (path := tmp_path / "made_up.csv").write_text("\n".join(lines) + "\n", "utf-8")
         return castro.load_diabetes(path)
 
     return write_and_read

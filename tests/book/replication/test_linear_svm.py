@@ -79,3 +79,11 @@ def test_balancing_the_classes_prevents_the_collapse():
 def test_a_cost_of_zero_is_refused_even_where_libsvm_is_not_called():
     with pytest.raises(ValueError, match="C must"):
         CertifiedSVM(C=0, tol=0.01).fit(*made_up(0))
+
+
+def test_any_two_labels_will_do_and_no_other_number():
+    X, y = made_up(10)
+    model, labels = LinearSVM(C=1, tol=0.01), np.where(y, "ill", "healthy")
+    assert model.fit(X, labels).predict(X).tolist() == labels.tolist()
+    with pytest.raises(ValueError, match="y must hold two classes, but holds 3"):
+        model.fit(X, np.arange(len(X)) % 3)

@@ -15,8 +15,7 @@ from sklearn.svm import SVC
 from rocbook.replication import sebag
 from rocbook.replication.printed import printed
 from rocbook.replication.verdicts import paired_difference
-from roclib import auc, datasets, median_curve, roc_curve
-from roclib.roger._strategy import Mutation
+from roclib import Mutation, auc, datasets, median_curve, roc_curve
 
 LEARNERS = {"roger": sebag.roger(n_runs=3, max_evaluations=100), "svm": sebag.svm(C=1)}
 
