@@ -113,7 +113,7 @@ def _select(fitness: Sequence[float], n_parents: int) -> list[int]:
     return sorted(range(len(fitness)), key=lambda i: -fitness[i])[:n_parents]
 
 
-def _cross_over(parents: Sequence[Individual], rate: float, rng: Generator) -> Individual:
+def _cross_over(parents: list[Individual], rate: float, rng: Generator) -> Individual:
     """A random parent or, with probability ``rate``, a uniform crossover of two."""
     genes, steps = parents[rng.integers(len(parents))]
     if rng.random() >= rate:
