@@ -8,6 +8,10 @@ import roclib.study
 def test_the_api_page_lists_exactly_the_public_names():
     page = (Path(__file__).parents[1] / "book" / "api.md").read_text("utf-8")
     listed = set(re.findall(r"^\.\. auto(?:class|function):: ([\w.]+)", page, re.M))
-    of_datasets = {f"roclib.datasets.{name}" for name in roclib.datasets.__all__}
-    of_study = {f"roclib.study.{name}" for name in {*roclib.study.__all__} - {*roclib.__all__}}
-    assert listed == set(roclib.__all__) - {"datasets"} | of_datasets | of_study
+    modules = roclib.datasets, roclib.reference, roclib.study, roclib.utils
+    of_modules = {
+        f"{module.__name__}.{name}"
+        for module in modules
+        for name in {*module.__all__} - {*roclib.__all__}
+    }
+    assert listed == set(roclib.__all__) - {"datasets"} | of_modules

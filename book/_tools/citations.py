@@ -2,12 +2,16 @@
 
 from pathlib import Path
 
+from pybtex.backends.plaintext import Backend
 from pybtex.database import Entry
 from pybtex.database.input.bibtex import Parser
 from pybtex.richtext import Text
 from pybtex.style.formatting.plain import Style
 
 from _tools.pages import ChapterError
+
+# Made once, since pybtex searches every installed package whenever it looks up a plug-in.
+_PLAIN, _STYLE = Backend(), Style()
 
 
 def bib_files(book: Path) -> list[Path]:
@@ -32,8 +36,8 @@ class Citations:
 
     def references(self) -> list[str]:
         """The cited entries in full, sorted by author."""
-        formatted = Style().format_entries(list(self._cited.values()))
-        return [entry.text.render_as("text") for entry in formatted]
+        formatted = _STYLE.format_entries(list(self._cited.values()))
+        return [entry.text.render(_PLAIN) for entry in formatted]
 
     def _cite(self, keys: str) -> list[tuple[str, str]]:
         cited = []
@@ -44,9 +48,7 @@ class Citations:
             if "author" not in entry.persons or "year" not in entry.fields:
                 raise ChapterError(f"the bibliography's entry {key!r} needs an author and a year")
             names = [
-                Text.from_latex(" ".join(person.prelast_names + person.last_names)).render_as(
-                    "text"
-                )
+                Text.from_latex(" ".join(person.prelast_names + person.last_names)).render(_PLAIN)
                 for person in entry.persons["author"]
             ]
             authors = f"{names[0]} et al." if len(names) > 2 else " and ".join(names)

@@ -1,6 +1,7 @@
 """What a cross-reference can point at: pages, and labelled parts of them."""
 
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -41,6 +42,11 @@ def address(page: Path) -> str:
 
 def targets(page: Path) -> dict[str, Target]:
     """The page's labels."""
+    return _targets(page, page.read_text(encoding="utf-8"))
+
+
+@cache  # The text is part of the key, so that an edited page is read again.
+def _targets(page: Path, text: str) -> dict[str, Target]:
     found: dict[str, Target] = {}
     figures = equations = exercises = 0
     for cell in read_cells(page):
