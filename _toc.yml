@@ -1,13 +1,21 @@
 format: jb-book
 root: book/index
 parts:
-  - caption: Theory
+  - caption: Evaluating a classifier
     numbered: 1
     chapters:
       - file: book/roc-space
       - file: book/auc
+      - file: book/precision-recall
       - file: book/uncertainty
+      - file: book/curve-uncertainty
+      - file: book/calibration
+      - file: book/classes-and-groups
       - file: book/pitfalls
+  - caption: Learning from imbalanced data
+    numbered: 1
+    chapters:
+      - file: book/imbalanced-learning
       - file: book/evolution-strategy
       - file: book/split-error
   - caption: Replication

@@ -42,6 +42,7 @@ sphinx:
       - sphinx_exercise
       - _tools.sphinx_buttons
       - _tools.sphinx_extension
+      - _tools.sphinx_quiz
       - _tools.sphinx_sliders
     language: en_GB
     bibtex_default_style: plain

@@ -16,6 +16,7 @@ from _tools.exercises import EXERCISE, SOLUTION
 from _tools.pages import code_cells, has_tag
 
 _SEAL = "roclib_digest"
+_TERM = re.compile(r"\[([^\[\]]*)\]\(glossary\.md\)")
 _LINK_TO_PAGE = re.compile(r"\[([^\[\]]*)\]\([\w-]+\.md(?:#[^\s)]*)?\)")
 
 
@@ -62,7 +63,7 @@ def detached(notebook: NotebookNode) -> NotebookNode:
     """Remove the links to pages without code, which exist only beside the book's own notebooks."""
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cell.source = _LINK_TO_PAGE.sub(r"\1 (in the book)", cell.source)
+            cell.source = _LINK_TO_PAGE.sub(r"\1 (in the book)", _TERM.sub(r"\1", cell.source))
     return notebook
 
 

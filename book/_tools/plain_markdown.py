@@ -8,6 +8,7 @@ from pathlib import Path
 
 from markdown_it.token import Token
 
+from _tools import quiz
 from _tools.checks import placeholder
 from _tools.citations import Citations
 from _tools.labels import address, find_target, title
@@ -75,6 +76,8 @@ class PlainMarkdown:
                 return INLINE.sub(self._inline, source)
 
     def _directive(self, name: str, argument: str, body: str) -> str:
+        if name == "quiz":
+            return self.rewrite(quiz.as_markdown(body))
         if name == "admonition":
             heading = self.rewrite(argument)
         elif name in ADMONITIONS:
@@ -113,6 +116,8 @@ class PlainMarkdown:
                 return self._number(content, "figure", "Fig. {}")
             case "eq":
                 return self._number(content, "equation", "({})")
+            case "term":
+                return self._link_to_page("glossary", text or target)
             case "py:func" | "py:class" | "py:meth":
                 return f"`{text or (target.split('.')[-1] if target[0] == '~' else target)}`"
             case _:
