@@ -118,6 +118,8 @@ def _refuse_right_mistakes(expected: Any, mistakes: Mapping[str, Any], tolerance
 
 
 def _is_blank(answer: Any) -> bool:
+    if isinstance(answer, dict):
+        answer = list(answer.values())
     if isinstance(answer, tuple | list) and answer:
         return all(map(_is_blank, answer))
     return answer is None or answer is Ellipsis
