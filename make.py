@@ -70,10 +70,10 @@ def refresh(chapters: list[str]) -> None:
 
 
 @command
-def test() -> None:
-    """Run the tests, and then nbval."""
+def test(chapters: list[str]) -> None:
+    """Run the tests, and then nbval on the notebooks."""
     python("-m", "pytest", "--numprocesses=auto", "--dist=loadfile")
-    nbval([])
+    nbval(chapters)
 
 
 @command

@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
+import make
 from roclib import datasets
 
 ROOT = Path(__file__).parents[1]
@@ -35,7 +36,8 @@ atexit.register(tell)
 
 def installer():
     """The checkout's own uv. A conda environment has pip in its place."""
-    if uv := shutil.which("uv", path=ROOT / ".uv" / "bin") or shutil.which("uv"):
+    own = make.interpreter(ROOT / ".uv").parent
+    if uv := shutil.which("uv", path=own) or shutil.which("uv"):
         return [uv, "pip", "install", "--no-cache", "--python", sys.executable]
     return [sys.executable, "-m", "pip", "install"]
 
@@ -46,6 +48,8 @@ def site(tmp_path_factory):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(folder), versions=["standard"])
     with zipfile.ZipFile(wheel) as archive:
         assert not [name for name in archive.namelist() if "__pycache__" in name]
+        packages = {name.split("/")[0] for name in archive.namelist() if ".dist-info" not in name}
+        assert packages == {"roclib", "rocbook"}
     site = folder / "site"
     options = "--quiet", "--no-index", "--no-deps", "--target", site
     subprocess.run([*installer(), *options, wheel], cwd=folder, check=True)

@@ -64,11 +64,14 @@ jobs:
         with:
           path: _build/html
 
-  # The slowest chapters are left out of this test in .ci/run.
-  other-seeds:
-    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+  # .ci/run does both of these for the quick chapters only.
+  notebooks:
     runs-on: ubuntu-latest
     timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        command: [nbval, test-seeds]
     steps:
       - uses: actions/checkout@v7
         with:
@@ -76,10 +79,10 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
-      - run: python make.py test-seeds
+      - run: python make.py ${{ matrix.command }}
 
   publish:
-    needs: book
+    needs: [book, notebooks]
     if: >-
       github.ref == 'refs/heads/main' &&
       (github.event_name == 'push' || (github.event_name == 'workflow_dispatch' && !inputs.newest))

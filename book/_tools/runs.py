@@ -92,12 +92,14 @@ def _execute_side_by_side(runs: list[Run]) -> dict[str, ChapterError]:
     # The slowest start first, so that no core is left idle at the end. Until a chapter has been
     # timed, its length is the best guess.
     runs = sorted(runs, key=lambda run: run.seconds or run.page.stat().st_size, reverse=True)
-    at_once, errors = min(joblib.cpu_count(), len(runs)), {}
+    cores, errors = joblib.cpu_count(), {}
+    at_once = min(cores, len(runs))
 
     def attempt(run: Run) -> Run:
         print(f"        {run.page.stem} started\n", end="", flush=True)
         try:
-            run.execute(joblib.cpu_count() // at_once)
+            # The last chapter to start may use the cores that the others leave as they finish.
+            run.execute(cores if run is runs[-1] else cores // at_once)
         except ChapterError as error:
             errors[run.page.name] = error
         return run

@@ -4,6 +4,7 @@ The build puts this folder on PYTHONPATH. Python then runs this module as it sta
 chapter's kernel and in any worker process that the kernel starts.
 """
 
+import gc
 import os
 import sys
 from typing import Any
@@ -29,3 +30,5 @@ def _watch(log: str) -> None:
 
 if log := os.environ.get("ROCLIB_READ_LOG"):
     _watch(log)
+    # Importing the scientific libraries starts thousands of collections that find nothing.
+    gc.set_threshold(100_000)
