@@ -15,11 +15,11 @@ from _tools.pages import ROOT
 
 # Installed packages are covered by their versions. The rest is the state of the machine.
 _NOT_INPUTS = [
-    Path(folder).resolve()
+    Path(folder).expanduser().resolve()
     for folder in (
         *(sys.prefix, sys.base_prefix, site.getusersitepackages()),
         *("/dev", "/etc", "/proc", "/sys", "/usr", "/System", "/Library"),
-        *(Path.home() / name for name in (".cache", ".config", ".ipython", ".matplotlib")),
+        *("~/.cache", "~/.config", "~/.ipython", "~/.matplotlib"),
     )
 ]
 
@@ -55,8 +55,10 @@ def watching(log: Path) -> dict[str, str]:
 def inputs_in(log: Path, project: Path) -> set[Path]:
     """The logged paths that are inputs: the project's code and data, and a reader's own files."""
     inputs = set()
-    for line in log.read_bytes().splitlines():
+    for line in set(log.read_bytes().splitlines()):
         path = Path(os.fsdecode(line))
+        if "site-packages" in path.parts:  # The commonest case, settled without the disk.
+            continue
         if "__pycache__" in path.parts:
             if path.suffix != ".pyc" or path.name.count(".") != 2:
                 continue

@@ -2,13 +2,11 @@
 
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 from _tools.checks import CLAIMS
 from _tools.pages import BOOK, ChapterError, has_tag, read_cells
-
-# A notebook indents its claims by four spaces.
-_WIDTH_OF_CLAIMS = 84
 
 
 def format_cells(page: Path) -> None:
@@ -23,9 +21,11 @@ def format_cells(page: Path) -> None:
 
 
 def _format(source: str, holds_claims: bool) -> str:
-    width = [f"--line-length={_WIDTH_OF_CLAIMS}"] if holds_claims else []
-    in_order = _ruff(source, "check", "--select=I", "--fix-only", "--quiet", *width)
-    return _ruff(in_order, "format", *width).rstrip("\n")
+    if holds_claims:  # A notebook indents its claims, so they are formatted as a block.
+        block = _format("with guard:\n" + textwrap.indent(source, "    "), holds_claims=False)
+        return textwrap.dedent(block.partition("\n")[2])
+    in_order = _ruff(source, "check", "--select=I", "--fix-only", "--quiet")
+    return _ruff(in_order, "format").rstrip("\n")
 
 
 def _ruff(source: str, *arguments: str) -> str:
