@@ -98,8 +98,8 @@ def _execute_side_by_side(runs: list[Run]) -> dict[str, ChapterError]:
     def attempt(run: Run) -> Run:
         print(f"        {run.page.stem} started\n", end="", flush=True)
         try:
-            # The last chapter to start may use the cores that the others leave as they finish.
-            run.execute(cores if run is runs[-1] else cores // at_once)
+            # The last chapters to start may use the cores that the others leave as they finish.
+            run.execute(cores if run in runs[-at_once:] else cores // at_once)
         except ChapterError as error:
             errors[run.page.name] = error
         return run
