@@ -4,14 +4,14 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.lines import Line2D
 
-from rocbook.theme import BALANCED, GUIDE, INK, PAPER, STANDARD, SVM, roc_axes
+from rocbook.theme import BALANCED, GUIDE, INK, PAPER, STANDARD, SVM
 
 TITLES = {"wpbc": "Breast", "spectf": "Heart", "svm": "SVM"}
 _STYLES = {"standard": (STANDARD, "o"), "svm": (SVM, "s"), "balanced": (BALANCED, "^")}
 
 
 def title(name: str) -> str:
-    """The paper's name for a data set or a learner."""
+    """The paper's name for a dataset or a learner."""
     # A capital would make another symbol of a Greek letter.
     return TITLES.get(name, name[:1].upper() + name[1:] if name[:1].isascii() else name)
 
@@ -44,31 +44,40 @@ def beside_paper(judged: pd.DataFrame) -> pd.DataFrame:
     return titled(pd.DataFrame(columns))
 
 
+def whole_intervals(differences: pd.DataFrame) -> pd.DataFrame:
+    """A table of differences with their intervals, in whole numbers and with no sign on 0."""
+    texts = differences.map(lambda difference: f"{difference:+.0f}")
+    return titled(texts.replace(r"[+−]0", "0", regex=True))
+
+
 def roc_point(rates: pd.DataFrame, prefix: str = "") -> tuple[pd.Series, pd.Series]:
     """Sensitivities and specificities in per cent, as coordinates in ROC space."""
     return 1 - rates[f"{prefix}specificity"] / 100, rates[f"{prefix}sensitivity"] / 100
 
 
 def points(judged: pd.DataFrame) -> None:
-    """A ROC space for each of six data sets, with a line from each printed point to ours."""
-    figure, axes = plt.subplots(2, 3, figsize=(8, 6.4), sharex=True, sharey=True)
-    for ax, (name, rows) in zip(axes.flat, judged.groupby("dataset", sort=False), strict=True):
-        roc_axes(ax).set(title=title(str(name)), xlim=(-0.07, 1.03), ylim=(-0.07, 1.07))
-        for learner, (colour, marker) in _STYLES.items():
-            row = rows.loc[[(name, learner)]]
-            (x, y), (paper_x, paper_y) = roc_point(row), roc_point(row, "paper_")
-            ax.plot([x, paper_x], [y, paper_y], color=colour, linewidth=1.2)
-            ax.plot(x, y, marker, color=colour, ms=8, zorder=4 if learner == "standard" else 3)
-            ax.plot(paper_x, paper_y, marker, color=PAPER, mfc="none", ms=10, zorder=5)
-        ax.set(xlabel="", ylabel="")
+    """Both rates of each learner on each dataset, with a line from the paper's value to ours."""
+    by_dataset = judged.groupby("dataset", sort=False)
+    figure, axes = plt.subplots(len(by_dataset), 2, figsize=(6.6, 8.6), sharex="col", sharey=True)
+    for panels, (name, rows) in zip(axes, by_dataset, strict=True):
+        rates = rows.droplevel("dataset")
+        for ax, rate in zip(panels, ["sensitivity", "specificity"], strict=True):
+            for height, (learner, (colour, marker)) in enumerate(_STYLES.items()):
+                ours, paper = rates[rate][learner], rates[f"paper_{rate}"][learner]
+                ax.plot([ours, paper], [height, height], color=colour)
+                ax.plot(ours, height, marker, color=colour, ms=7)
+                ax.plot(paper, height, "o", color=PAPER, mfc="none", ms=12)
+            ax.set(xlim=(-7, 107), ylim=(2.6, -0.6), xticks=range(0, 101, 25))
+            ax.grid(axis="x", color=GUIDE, alpha=0.3)
+        panels[0].set_yticks(range(len(_STYLES)), [title(learner) for learner in _STYLES])
+        panels[0].set_ylabel(title(str(name)), weight="bold")
+    axes[-1, 0].set_xlabel("Sensitivity (%)")
+    axes[-1, 1].set_xlabel("Specificity (%)")
     keys = [
-        Line2D([], [], color=colour, marker=marker, linestyle="", ms=8, label=title(learner))
-        for learner, (colour, marker) in _STYLES.items()
+        Line2D([], [], color=GUIDE, marker="o", ls="", ms=7, label="Ours (filled)"),
+        Line2D([], [], color=PAPER, marker="o", mfc="none", ls="", ms=12, label="Paper"),
     ]
-    keys.append(Line2D([], [], color=PAPER, marker="o", mfc="none", ls="", ms=10, label="Paper"))
-    figure.legend(handles=keys, loc="outside upper center", ncols=4)
-    figure.supxlabel("False positive rate", size="medium")
-    figure.supylabel("True positive rate", size="medium")
+    figure.legend(handles=keys, loc="outside upper center", ncols=2)
 
 
 def longer_training(folds: pd.DataFrame, paper_epochs: int, paper_sensitivity: float) -> None:
