@@ -47,20 +47,20 @@ def impacts(by_habit: Mapping[str, Sequence[Impact]]) -> None:
             rank = np.arange(1, len(result.low) + 1)
             high, low = result.high - result.median, result.low - result.median
             if split == 0:
-                ax.plot(rank, high, "^-", color=VERMILION, label="Highest tenth", zorder=3)
-                ax.plot(rank, low, "v--", color=BLUE, label="Lowest tenth", zorder=3)
+                ax.plot(rank, high, "^-", color=VERMILION, label="Highest 10%", zorder=3)
+                ax.plot(rank, low, "v--", color=BLUE, label="Lowest 10%", zorder=3)
             else:
                 ax.plot(rank, high, color=VERMILION, alpha=0.25, linewidth=1)
                 ax.plot(rank, low, "--", color=BLUE, alpha=0.25, linewidth=1)
-        ax.axhline(0, color=GUIDE, linestyle=":", label="Median man")
+        ax.axhline(0, color=GUIDE, linestyle=":", label="Median score")
         ax.set(title=habit.capitalize(), xlabel="Rank within the group")
         ax.locator_params(axis="x", integer=True)
-    axes[0].set_ylabel("Score less the median score")
+    axes[0].set_ylabel("Score minus the median score")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
 
 
 def confounding(companion: pd.Series, scores: NDArray, result: Impact) -> None:
-    """Scores against another attribute, with the two groups of an impact study marked."""
+    """Scores against another feature, with the two groups of an impact study marked."""
     figure, ax = plt.subplots(figsize=(7, 4.6))
     values = companion.to_numpy()
     high, low = values[result.high_rows], values[result.low_rows]
@@ -73,11 +73,17 @@ def confounding(companion: pd.Series, scores: NDArray, result: Impact) -> None:
 
 
 def profiles(by_cohort: Mapping[str, WeightProfiles]) -> None:
-    """A panel of weight profiles for each cohort."""
-    _, axes = plt.subplots(len(by_cohort), figsize=(8, 4.4 * len(by_cohort)), squeeze=False)
-    for ax, (name, result) in zip(axes[:, 0], by_cohort.items(), strict=True):
-        result.plot(ax=ax).set(title=name, xlabel="Attribute", xmargin=0.02)
-        ax.legend(loc="upper right", fontsize="small", ncols=2)
-        ax.set_ylim(top=result.weights.to_numpy().max() + 0.2)
-        if result.weights.shape[1] > 20:
-            plt.setp(ax.get_xticklabels(), fontsize=10, rotation=90, va="center")
+    """A panel of weight profiles for each cohort, with a row for each feature."""
+    heights = [2 + 0.22 * result.weights.shape[1] for result in by_cohort.values()]
+    figure, _ = plt.subplots(len(heights), figsize=(6.6, sum(heights)), height_ratios=heights)
+    for ax, (cohort, result) in zip(figure.axes, by_cohort.items(), strict=True):
+        weights = result.weights
+        rows = np.arange(weights.shape[1])
+        runs = ax.plot(weights.to_numpy().T, rows, color=ROGER, alpha=0.35, linewidth=1)
+        runs[0].set_label("One run")
+        ax.plot(weights.median().to_numpy(), rows, "o", color=INK, ms=5, label="Median")
+        ax.axvline(0, color=INK, linewidth=1)
+        ax.set_yticks(rows, [str(name) for name in weights.columns], parse_math=False)
+        ax.grid(axis="y", color=GUIDE, alpha=0.2)
+        ax.set(title=cohort, xlabel="Weight", ylabel="Feature", ylim=(len(rows) - 0.5, -0.5))
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
