@@ -13,7 +13,7 @@ _CREDIT = LinearSegmentedColormap.from_list("credit", ["white", "#9CCBE6"])
 
 
 def pairs(positives: NDArray, negatives: NDArray, credit: NDArray, curve: RocCurve) -> None:
-    """A tile for each pair, shaded by its `credit`, under the curve. Scores must be falling."""
+    """A cell for each pair, shaded by its `credit`, under the curve. Scores must be falling."""
     _, ax = plt.subplots(figsize=(5.6, 5.6))
     x, y = np.linspace(0, 1, len(negatives) + 1), np.linspace(0, 1, len(positives) + 1)
     roc_axes(ax).pcolormesh(x, y, credit, cmap=_CREDIT, vmin=0, vmax=1, ec=GUIDE, lw=0.5)
@@ -26,11 +26,11 @@ def pairs(positives: NDArray, negatives: NDArray, credit: NDArray, curve: RocCur
 
 
 def weight_plane(X: NDArray, y: NDArray, weights: NDArray, areas: NDArray) -> None:
-    """The cases, beside the AUC on a grid: `areas[i, j]` is for (weights[j], weights[i])."""
+    """The examples, beside the AUC on a grid: `areas[i, j]` is for (weights[j], weights[i])."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(8, 3.8))
     left.scatter(*X[y].T, color=POSITIVE, marker="^", s=55, label="Positive")
     left.scatter(*X[~y].T, color=NEGATIVE, edgecolor=INK, linewidth=0.4, label="Negative")
-    left.set(xlabel="Attribute $x_1$", ylabel="Attribute $x_2$", box_aspect=1)
+    left.set(xlabel="Feature $x_1$", ylabel="Feature $x_2$", box_aspect=1)
     left.legend(
         loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=2, handletextpad=0, columnspacing=0.6
     )
