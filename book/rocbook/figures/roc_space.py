@@ -143,7 +143,8 @@ def _threshold_still(
 ) -> Figure:
     """The readings with every threshold marked, above one ROC curve with their points."""
     figure = plt.figure(figsize=(7, 7.8))
-    above, below = (part.subplots() for part in figure.subfigures(2, 1, height_ratios=[1, 2]))
+    rows = figure.add_gridspec(2, 1, height_ratios=[1, 2])
+    above, below = (figure.add_subfigure(rows[row]).add_subplot() for row in range(2))
     _readings(above, ill, healthy)
     roc_axes(below).plot(curve.fpr, curve.tpr, color=INK)
     for threshold in thresholds:
