@@ -18,7 +18,7 @@ for module in castro, gaussians, sebag:
         if "seed" in (getattr(function, "__kwdefaults__", None) or {}):
             function.__kwdefaults__["seed"] += 1
 """
-NOTHING_RANDOM = {"data", "roc-space", "speed"}
+NOTHING_RANDOM = {"data", "speed"}
 QUICK = {"auc", "uncertainty", "pitfalls", "evolution-strategy", "split-error", "gaussians"}
 
 
