@@ -16,7 +16,7 @@ def runs_and_median(runs: Sequence[RocCurve], median: AverageCurve, svm: RocCurv
     for run in runs:
         (thin,) = ax.plot(run.fpr, run.tpr, color=ROGER, alpha=0.25, linewidth=0.8)
     thin.set_label("One run of ROGER")
-    ax.plot(median.fpr, median.tpr, color=ROGER, linewidth=2.5, label="Their median")
+    ax.plot(median.fpr, median.tpr, color=ROGER, linewidth=2.5, label="Median curve")
     ax.plot(svm.fpr, svm.tpr, color=SVM, linestyle="--", label="SVM")
     ax.legend(loc="lower right")
 
@@ -40,20 +40,22 @@ def beside_the_paper(judged: pd.DataFrame, titles: pd.Series) -> None:
         ax.grid(axis="y", which="minor", color=GUIDE, alpha=0.3)
         ax.set(title=title, xlabel="Test AUC", ylim=(len(rows) - 0.5, -0.5))
         ax.legend(loc="lower left", frameon=True)
-    figure.supylabel("Data set", fontsize="medium")
+    figure.supylabel("Dataset", fontsize="medium")
 
 
 def median_curves(studies: Mapping[str, Study], titles: pd.Series) -> None:
-    _, axes = plt.subplots(3, 3, figsize=(8, 8.4))
+    """A panel for each dataset, two to a row so that a phone can show them."""
+    n_rows = (len(studies) + 1) // 2
+    figure, axes = plt.subplots(n_rows, 2, figsize=(5.8, 2.6 * n_rows), sharex=True, sharey=True)
     for ax, (name, study) in zip(axes.flat, studies.items(), strict=False):
         roger, svm = study.curves["roger"], study.curves["svm"]
         roc_axes(ax)
-        ax.plot(roger.fpr, roger.tpr, color=ROGER, label="ROGER")
-        ax.plot(svm.fpr, svm.tpr, color=SVM, linestyle="--", label="SVM")
-        ax.set_title(titles[name])
-        ax.set(xlabel="FPR", ylabel="TPR")
-    axes[-1, -1].axis("off")
-    axes[-1, -1].legend(*axes[0, 0].get_legend_handles_labels(), loc="center", fontsize="large")
+        # Unequal widths keep both curves visible where they coincide.
+        ax.plot(roger.fpr, roger.tpr, color=ROGER, linewidth=3.2, label="ROGER")
+        ax.plot(svm.fpr, svm.tpr, color=SVM, linewidth=1.8, linestyle="--", label="SVM")
+        ax.text(0.98, 0.04, titles[name], ha="right", weight="bold", size="small")
+        ax.label_outer()
+    figure.legend(*axes.flat[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
 
 
 def cost_sweep(aucs: pd.DataFrame, roger: float) -> None:
@@ -65,12 +67,12 @@ def cost_sweep(aucs: pd.DataFrame, roger: float) -> None:
     thin.set_label("SVM, one split")
     ax.plot(costs, aucs.mean(), "o-", color=SVM, linewidth=2.5, label="SVM, mean")
     ax.axhline(roger, color=ROGER, linestyle="--", label="ROGER, mean")
-    ax.set(xscale="log", xlabel="The SVM's cost C", ylabel="Test AUC")
+    ax.set(xscale="log", xlabel="The SVM's penalty C", ylabel="Test AUC")
     ax.legend(loc="lower left")
 
 
 def seeds(distances: pd.DataFrame, titles: pd.Series) -> None:
-    """`distances` has a row for each data set and a column for each seed, the book's first."""
+    """`distances` has a row for each dataset and a column for each seed, the book's first."""
     _, ax = plt.subplots(figsize=(7, 4.4))
     for reach in 1, 2:
         ax.axvspan(-reach, reach, color=GUIDE, alpha=0.17, linewidth=0)
@@ -80,6 +82,6 @@ def seeds(distances: pd.DataFrame, titles: pd.Series) -> None:
     others[0].set_label("Other seeds")
     ax.plot(distances.iloc[:, 0], at, "D", color=ROGER, label="Seed 0")
     ax.set_yticks(at, titles[distances.index])
-    ax.set(xlabel="Ours less the paper's, in yardsticks", ylabel="Data set")
+    ax.set(xlabel="Ours less the paper's, in yardsticks", ylabel="Dataset")
     ax.invert_yaxis()
     ax.legend(loc="upper left", frameon=True)
