@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from roclib._drawing import BLUE, VERMILION, axes_or_new, literal
+from roclib._drawing import BLUE, VERMILION, axes_or_new, literal, with_defaults
 from roclib._seeds import RandomState, spawn_streams
-from roclib.roc._inputs import as_numbers, as_vector
+from roclib.roc._inputs import as_numbers, as_ranked, as_scores, as_vector, warn_if_reordered
 from roclib.roger import RogerClassifier
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 __all__ = ["Impact", "WeightProfiles", "impact", "weight_profiles"]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Impact:
     """The scores of the rows at the two ends of one feature. :func:`impact` makes it.
 
@@ -52,13 +52,27 @@ class Impact:
     median: float
     n_missing: int
 
-    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw both groups' scores against their rank, and return the axes."""
+    def __repr__(self) -> str:
+        return (
+            f"<Impact of {self.name}: median score {np.median(self.low):.3g} in the lowest "
+            f"{len(self.low)} examples, {np.median(self.high):.3g} in the highest>"
+        )
+
+    def plot(self, *, ax: "Axes | None" = None, label: str | None = None, **style: Any) -> "Axes":
+        """Draw both groups' scores against their rank, and return the axes.
+
+        `label` replaces the feature's name in the legend. matplotlib's line options apply to the
+        lines of both groups.
+        """
         ax = axes_or_new(ax, (5.5, 4))
-        rank, name = np.arange(1, len(self.low) + 1), literal(self.name)
-        few = len(rank) <= 40
-        ax.plot(rank, self.high, "^-" if few else "-", color=VERMILION, label=f"Highest {name}")
-        ax.plot(rank, self.low, "v--" if few else "--", color=BLUE, label=f"Lowest {name}")
+        rank, name = np.arange(1, len(self.low) + 1), literal(self.name) if label is None else label
+        for end, scores, colour, dashes, marker in (
+            ("Highest", self.high, VERMILION, "-", "^"),
+            ("Lowest", self.low, BLUE, "--", "v"),
+        ):
+            marker = marker if len(rank) <= 40 else "None"
+            options = with_defaults(style, color=colour, linestyle=dashes, marker=marker)
+            ax.plot(rank, scores, label=f"{end} {name}", **options)
         ax.axhline(self.median, color="0.4", linestyle=":", label="Median of all rows")
         ax.set(xlabel="Rank within the group", ylabel="Score")
         ax.locator_params(axis="x", integer=True)
@@ -94,8 +108,9 @@ def impact(
     """
     if not (isinstance(fraction, Real) and 0 < fraction <= 0.5):
         raise ValueError(f"fraction must be above 0 and at most 0.5, not {fraction!r}.")
-    scores = as_numbers("score", score).astype(np.float64)
-    cells = as_vector("feature", feature, len(scores))
+    warn_if_reordered(score=score, feature=feature)
+    scores = as_scores("score", score).astype(np.float64)
+    cells = as_vector("feature", as_ranked(feature), len(scores))
     known = np.flatnonzero(~pd.isna(cells))
     if len(known) == 0:
         raise ValueError("feature is missing in every row.")
@@ -122,7 +137,7 @@ def impact(
     )
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class WeightProfiles:
     """The weights that each of ROGER's runs found. :func:`weight_profiles` makes it.
 
@@ -134,12 +149,19 @@ class WeightProfiles:
 
     weights: pd.DataFrame
 
-    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw one line per run across the features, with their median, and return the axes."""
+    def __repr__(self) -> str:
+        return f"<WeightProfiles: {len(self.weights)} runs, {self.weights.shape[1]} features>"
+
+    def plot(self, *, ax: "Axes | None" = None, label: str | None = None, **style: Any) -> "Axes":
+        """Draw one line per run across the features, with their median, and return the axes.
+
+        `label` and matplotlib's line options apply to the lines of the runs.
+        """
         names = [literal(name) for name in self.weights.columns]
         ax = axes_or_new(ax, (min(max(6, 0.25 * len(names)), 30), 4.5))
-        runs = ax.plot(self.weights.to_numpy().T, color=BLUE, alpha=0.35, linewidth=1)
-        runs[0].set_label("One run")
+        options = with_defaults(style, color=BLUE, alpha=0.35, linewidth=1)
+        runs = ax.plot(self.weights.to_numpy().T, **options)
+        runs[0].set_label("One run" if label is None else label)
         ax.plot(self.weights.median().to_numpy(), "o", color="black", markersize=4, label="Median")
         ax.axhline(0, color="0.4", linewidth=1)
         ax.set_xticks(range(len(names)), names, rotation=60, ha="right", rotation_mode="anchor")

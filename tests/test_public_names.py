@@ -12,6 +12,7 @@ def test_the_api_page_lists_exactly_the_public_names():
     of_modules = {
         f"{module.__name__}.{name}"
         for module in modules
-        for name in {*module.__all__} - {*roclib.__all__}
+        for name in module.__all__
+        if getattr(module, name) is not getattr(roclib, name, None)
     }
     assert listed == set(roclib.__all__) - {"datasets"} | of_modules

@@ -1,31 +1,40 @@
-"""ROC curves, their areas, averages, operating points and uncertainty. It knows no learner."""
+"""ROC curves, AUCs, their uncertainty, and the evaluation of risks. No learner is used here."""
 
 from roclib.roc._auc import auc
 from roclib.roc._average import AverageCurve, mean_curve, median_curve
 from roclib.roc._curve import OperatingPoint, RocCurve, roc_curve
+from roclib.roc._risks import Calibration, DecisionCurve, calibration, decision_curve
 from roclib.roc._uncertainty import (
     AucComparison,
     AucInterval,
     RocBand,
     auc_interval,
     compare_auc,
+    compare_auc_unpaired,
     guaranteed_threshold,
     roc_band,
+    summarize,
 )
 
 __all__ = [
     "AucComparison",
     "AucInterval",
     "AverageCurve",
+    "Calibration",
+    "DecisionCurve",
     "OperatingPoint",
     "RocBand",
     "RocCurve",
     "auc",
     "auc_interval",
+    "calibration",
     "compare_auc",
+    "compare_auc_unpaired",
+    "decision_curve",
     "guaranteed_threshold",
     "mean_curve",
     "median_curve",
     "roc_band",
     "roc_curve",
+    "summarize",
 ]

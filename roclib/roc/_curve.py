@@ -1,21 +1,38 @@
 """The ROC curve and its operating points, and what it shares with an average of curves."""
 
+import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from roclib._checks import check_positive, check_range, check_share
-from roclib._drawing import axes_or_new
-from roclib.roc._inputs import as_numbers, as_positive_mask, as_weights
+from roclib._drawing import axes_or_new, draw_line, finish_square
+from roclib.roc._inputs import (
+    as_numbers,
+    as_positive_mask,
+    as_scores,
+    as_weights,
+    name_of,
+    warn_if_reordered,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Floats = NDArray[np.float64]
+Result = TypeVar("Result")
 
 _ROUNDING = 16 * float(np.finfo(float).eps)
+_Z_95 = 1.959963984540054  # The normal quantile of a 95% confidence interval.
+
+
+def with_extras(result: Result, **extras: object) -> Result:
+    """Give a frozen result attributes that are not fields, so that `astuple` and `==` skip them."""
+    for name, value in extras.items():
+        object.__setattr__(result, name, value)
+    return result
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,6 +42,7 @@ class Polyline:
     fpr: Floats
     tpr: Floats
     auc: float
+    _name = None  # That of the Series of scores, for the legend.
 
     def __post_init__(self) -> None:
         for value in vars(self).values():
@@ -101,14 +119,23 @@ class Polyline:
         part = area(np.hstack([low, x[inside], high]), np.hstack(heights))
         return (1 + (part / (high - low) - chance) / (1 - chance)) / 2 if standardize else part
 
-    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw the curve in a square, on `ax` or in a new figure, and return the axes."""
+    def plot(self, *, ax: "Axes | None" = None, label: str | None = None, **style: Any) -> "Axes":
+        """Draw the curve, and return the axes.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, optional
+            Where to draw. The default is a new figure.
+        label : str, optional
+            The text in the legend. The default gives the AUC and, if the scores were a pandas
+            Series, its name.
+        **style
+            matplotlib's line options, such as `color`, `linestyle` and `linewidth`.
+        """
         ax = axes_or_new(ax, (4.5, 4.5))
-        ax.plot(self.fpr, self.tpr, label=f"AUC {self.auc:.3f}")
-        ax.plot([0, 1], [0, 1], color="0.6", linestyle=":", linewidth=1, zorder=0)
-        ax.set(xlabel="False positive rate", ylabel="True positive rate", aspect="equal")
-        ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
-        ax.legend(loc="lower right")
+        default = f"{self._name} (AUC {self.auc:.3f})" if self._name else f"AUC {self.auc:.3f}"
+        draw_line(ax, self.fpr, self.tpr, label, default, style)
+        finish_square(ax, "False positive rate", "True positive rate", legend="lower right")
         return ax
 
 
@@ -147,9 +174,50 @@ class OperatingPoint:
         The share of negatives below it.
     """
 
+    # The numbers of positives and negatives have a slot, so that `vars` gives the three fields.
+    __slots__ = "__dict__", "__weakref__", "_class_sizes"
+
     threshold: float
     sensitivity: float
     specificity: float
+
+    @property
+    def sensitivity_interval(self) -> tuple[float, float]:
+        """Wilson's 95% confidence interval for the sensitivity, as (low, high).
+
+        It assumes independent examples and a threshold that was fixed in advance. It is
+        optimistic if the threshold was chosen on the same examples. A whole `sample_weight` of
+        k counts as k examples; with fractional weights, this raises a ValueError.
+        """
+        return _wilson_interval(self.sensitivity, self._sizes()[0])
+
+    @property
+    def specificity_interval(self) -> tuple[float, float]:
+        """Wilson's 95% confidence interval for the specificity, with the same assumptions."""
+        return _wilson_interval(self.specificity, self._sizes()[1])
+
+    def _sizes(self) -> tuple[float, float]:
+        if (sizes := getattr(self, "_class_sizes", None)) is None:
+            raise ValueError(
+                "This OperatingPoint has no counts of positives and negatives, so it has no "
+                "confidence intervals. It was made by hand, by an earlier release, or with "
+                "fractional weights. Compute it again from roc_curve(y, score)."
+            )
+        return sizes
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_class_sizes": getattr(self, "_class_sizes", None)}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        with_extras(self, **state)
+
+
+def _wilson_interval(rate: float, n: float) -> tuple[float, float]:
+    """The true rates from which the observed one is at most 1.96 standard errors away."""
+    added = _Z_95**2 / n
+    centre = (rate + added / 2) / (1 + added)
+    margin = math.sqrt(added * rate * (1 - rate) + added**2 / 4) / (1 + added)
+    return 0.0 if rate == 0 else centre - margin, 1.0 if rate == 1 else centre + margin
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -172,6 +240,7 @@ class RocCurve(Polyline):
     # Counts are kept beside the rates, so that rounding never decides between equal points.
     _false_positives: Floats
     _true_positives: Floats
+    _class_sizes = None  # The numbers of positives and negatives, where they are known.
 
     def best_point(
         self, *, cost_ratio: float | None = None, prevalence: float | None = None
@@ -255,14 +324,16 @@ class RocCurve(Polyline):
                     break
                 corners.pop()
             corners.append(new)
-        return _from_counts(self.thresholds[corners], x[corners], y[corners])
+        hull = _from_counts(self.thresholds[corners], x[corners], y[corners])
+        return with_extras(hull, _name=self._name, _class_sizes=self._class_sizes)
 
     def _point(self, index: int) -> OperatingPoint:
         negatives = self._false_positives[-1]
         specificity = (negatives - self._false_positives[index]) / negatives
-        return OperatingPoint(
+        point = OperatingPoint(
             float(self.thresholds[index]), float(self.tpr[index]), float(specificity)
         )
+        return with_extras(point, _class_sizes=self._class_sizes)
 
 
 def wanted_rate(
@@ -307,20 +378,33 @@ def roc_curve(
     >>> curve.fpr, curve.tpr, curve.auc
     (array([0., 1., 1.]), array([0. , 0.5, 1. ]), 0.25)
     """
+    warn_if_reordered(y=y, score=score, sample_weight=sample_weight)
     positive = as_positive_mask(y, pos_label)
-    scores = as_numbers("score", score, len(positive))
+    scores = as_scores("score", score, len(positive))
     weight = np.ones(len(scores)) if sample_weight is None else as_weights(sample_weight, positive)
+    sizes = _class_sizes(positive, sample_weight)
 
     # Weighted sums round, so they need a stable order to be the same on every CPU.
     order = np.argsort(scores, stable=sample_weight is not None)[::-1]
     order = order[weight[order] > 0]
     scores, positive, weight = scores[order], positive[order], weight[order]
     last_of_its_score = np.append(scores[1:] != scores[:-1], True)
-    return _from_counts(
+    curve = _from_counts(
         thresholds=np.append(np.inf, scores[last_of_its_score].astype(np.float64)),
         false_positives=np.append(0.0, np.cumsum(weight * ~positive)[last_of_its_score]),
         true_positives=np.append(0.0, np.cumsum(weight * positive)[last_of_its_score]),
     )
+    return with_extras(curve, _name=name_of(score), _class_sizes=sizes)
+
+
+def _class_sizes(positive: NDArray, sample_weight: ArrayLike | None) -> tuple[float, float] | None:
+    """The numbers of positives and negatives, or None if the weights are not counts."""
+    if sample_weight is None:
+        return int(np.count_nonzero(positive)), int(np.count_nonzero(~positive))
+    copies = as_numbers("sample_weight", sample_weight).astype(np.float64)
+    if (copies % 1).any() or copies.max() > 2**53:
+        return None
+    return float(copies[positive].sum()), float(copies[~positive].sum())
 
 
 def _from_counts(thresholds: Floats, false_positives: Floats, true_positives: Floats) -> RocCurve:

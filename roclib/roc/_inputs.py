@@ -1,6 +1,8 @@
 """Turn what users pass as labels, scores and weights into arrays that can be trusted."""
 
+import warnings
 from collections import Counter
+from itertools import combinations
 from numbers import Real
 
 import numpy as np
@@ -44,6 +46,67 @@ def as_numbers(name: str, values: ArrayLike, length: int | None = None) -> NDArr
             f"the first at position {bad[0]}."
         )
     return array
+
+
+def as_ranked(values: ArrayLike) -> ArrayLike:
+    """An ordered categorical as the positions 0, 1, ... of its levels; anything else unchanged."""
+    one_column = isinstance(values, pd.DataFrame) and values.shape[1] == 1
+    column = values.iloc[:, 0] if one_column else values  # type: ignore[union-attr]
+    dtype = getattr(column, "dtype", None)
+    if not (isinstance(dtype, pd.CategoricalDtype) and dtype.ordered):
+        return values
+    levels = dtype.categories
+    if all(isinstance(level, Real) for level in levels) and levels.is_monotonic_increasing:
+        return values  # The numbers agree with the order, and make better thresholds.
+    codes = pd.Categorical(column).codes  # type: ignore[arg-type]
+    return np.where(codes < 0, np.nan, codes)
+
+
+def as_scores(name: str, values: ArrayLike, length: int | None = None) -> NDArray:
+    return as_numbers(name, as_ranked(values), length)
+
+
+def as_probabilities(name: str, values: ArrayLike, length: int | None = None) -> NDArray:
+    array = as_numbers(name, values, length).astype(np.float64)
+    if array.min() < 0 or array.max() > 1:
+        raise ValueError(
+            f"{name} must hold probabilities between 0 and 1, "
+            f"but its values run from {array.min()} to {array.max()}."
+        )
+    return array
+
+
+def as_group_numbers(groups: ArrayLike, positive: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """Each example's group, numbered from 0."""
+    numbers = pd.factorize(as_vector("groups", groups, len(positive)))[0]
+    if missing := np.count_nonzero(numbers < 0):
+        raise ValueError(f"groups holds {missing} missing value(s); give every row a group.")
+    for name, rows in (("positives", positive), ("negatives", ~positive)):
+        if len(np.unique(numbers[rows])) < 2:
+            raise ValueError(f"Each class needs at least 2 groups, but all {name} are in one.")
+    return numbers
+
+
+def name_of(values: object) -> str | None:
+    name = values.name if isinstance(values, pd.Series) else None
+    return None if name is None else str(name)
+
+
+def warn_if_reordered(*, stacklevel: int = 3, **arguments: object) -> None:
+    """Rows are matched by position, where a user of pandas may expect a match by index."""
+    indexes = [
+        (name, values.index)
+        for name, values in arguments.items()
+        if isinstance(values, pd.Series | pd.DataFrame)
+    ]
+    for (name_a, a), (name_b, b) in combinations(indexes, 2):
+        if len(a) == len(b) and not a.equals(b) and set(a) == set(b):
+            warnings.warn(
+                f"{name_a} and {name_b} have the same index labels in different orders. Their rows "
+                "are matched by position, not by label: reindex one of them if that is wrong.",
+                stacklevel=stacklevel,
+            )
+            return
 
 
 def as_positive_mask(y: ArrayLike, pos_label: object) -> NDArray[np.bool_]:
