@@ -4,10 +4,25 @@ import math
 from collections.abc import Iterable
 from numbers import Integral, Real
 
+# Far above any useful setting. A larger value would exhaust the memory, or never finish.
+_LIMITS = {
+    "max_evaluations": 10**9,
+    "n_dimensions": 10**7,
+    "n_epochs": 10**8,
+    "n_hidden": 10**5,
+    "n_offspring": 10**6,
+    "n_parents": 10**6,
+    "n_resamples": 10**6,
+    "n_runs": 10**5,
+}
+
 
 def check_count(name: str, value: object, *, least: int = 1) -> int:
+    """A whole number of at least `least`, and within the limit for `name` if there is one."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise ValueError(f"{name} must be an integer of at least {least}, not {value!r}.")
+    if int(value) > _LIMITS.get(name, math.inf):
+        raise ValueError(f"{name} must be at most {_LIMITS[name]:,}, not {int(value):,}.")
     return int(value)
 
 

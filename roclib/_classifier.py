@@ -8,7 +8,32 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from roclib.roc._inputs import warn_if_reordered
+
 _FLOATS = [np.float64, np.float32]
+
+
+def as_labels(y: ArrayLike) -> ArrayLike:
+    """Refuse missing labels, and unbox booleans and numbers that are held as objects."""
+    # Among strings in a list, NumPy would turn a NaN into the label "nan".
+    cells = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    if cells.ndim == 0 or cells.dtype.kind in "biu":
+        return y
+    if (missing := pd.isna(cells)).any():
+        position = np.argwhere(missing)[0]
+        raise ValueError(
+            f"y holds {missing.sum()} missing label(s) (NaN, None or NA), the first being "
+            f"{cells[tuple(position)]} at position {position[0]}; drop those rows."
+        )
+    if cells.dtype != object:
+        return y
+    is_text = [isinstance(cell, str) for cell in cells.flat]
+    if not any(is_text):
+        return np.array(cells.tolist())
+    if not all(is_text) and not isinstance(y, list | tuple):
+        other = cells.flat[is_text.index(False)]
+        raise ValueError(f"y mixes text with labels such as {other!r}; use one type for all.")
+    return y
 
 
 class BinaryClassifier(ClassifierMixin, BaseEstimator):
@@ -30,10 +55,9 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
         # Validation notes the new columns, so a refit that fails must not leave the old weights.
         if hasattr(self, "classes_"):
             del self.classes_
-        rows, labels = validate_data(self, X, y, dtype=_FLOATS)
+        warn_if_reordered(X=X, y=y, stacklevel=4)
+        rows, labels = validate_data(self, X, as_labels(y), dtype=_FLOATS)
         if labels.dtype.kind not in "biu":  # The check is slow, and these always pass it.
-            if missing := np.count_nonzero(pd.isna(labels)):
-                raise ValueError(f"y holds {missing} missing label(s); drop those rows.")
             check_classification_targets(labels)
         classes = np.unique(labels)
         if len(classes) == 1:

@@ -15,9 +15,11 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import column_or_1d, indexable
 
 from roclib._checks import check_count
+from roclib._classifier import as_labels
 from roclib._parallel import run_jobs
 from roclib.mlp._network import SplitErrorMLP
 from roclib.roc._curve import wanted_rate
+from roclib.roc._inputs import warn_if_reordered
 
 # A *tilt* is the logarithm of the target class's total weight over the other's: 0 is balanced.
 _WIDEST_TILT = 9.210340371976184  # 10,000 to 1
@@ -90,7 +92,8 @@ def find_lambdas(
     name, target = wanted_rate(sensitivity, specificity, ends=False)
     of_positives = name == "sensitivity"
     sign, cases = (1, "positives") if of_positives else (-1, "negatives")
-    table, labels = indexable(X, column_or_1d(y))
+    warn_if_reordered(X=X, y=y)
+    table, labels = indexable(X, column_or_1d(as_labels(y)))
     table = table if hasattr(table, "shape") else np.asarray(table)
     positive = _positive_rows(labels)
     counted, folds = positive == of_positives, _folds(cv, table, labels, positive)

@@ -7,6 +7,12 @@ import numpy as np
 
 from roclib.roc._curve import Floats, Polyline, RocCurve, area, bottom, top
 
+_HEIGHTS_AT_ONCE = 2_000_000
+# Up to this many curves, the median has a point wherever two of them cross. The number of crossings
+# grows as the square, so with more curves only those near the median are kept.
+_FEW_CURVES = 100
+_FINE_GRID = np.arange(4097) / 4096
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class AverageCurve(Polyline):
@@ -51,8 +57,13 @@ def median_curve(curves: Iterable[RocCurve | AverageCurve]) -> AverageCurve:
     1.0
     """
     lines = _as_list(curves)
-    corners = _corners(lines)
-    return _average(lines, np.union1d(corners, _crossings(lines, corners)), np.median)
+    rates = _corners(lines)
+    if any((np.diff(line.fpr) * np.diff(line.tpr)).any() for line in lines):  # Ties make slopes.
+        if len(lines) > _FEW_CURVES:
+            rates = np.union1d(rates, _FINE_GRID)  # Few curves near the median cross in each step.
+        crossings = [_crossings(lines, block) for block in _blocks(rates, len(lines))]
+        rates = np.union1d(rates, np.concatenate(crossings))
+    return _average(lines, rates, np.median)
 
 
 def _as_list(curves: Iterable[Polyline]) -> list[Polyline]:
@@ -74,23 +85,38 @@ def _heights(lines: list[Polyline], fpr: Floats) -> tuple[Floats, Floats]:
     )
 
 
-def _crossings(lines: list[Polyline], corners: Floats) -> Floats:
-    """Where sloping segments cross between corners: the median can change lines there."""
-    feet, tops = _heights(lines, corners)
-    sloping = np.flatnonzero((tops[:, :-1] != feet[:, 1:]).any(axis=0))
-    left, right = tops[:, sloping], feet[:, sloping + 1]
-    found = []
-    for i in range(len(lines)):
-        left_gap, right_gap = left[:i] - left[i], right[:i] - right[i]
-        crosses = left_gap * right_gap < 0
+def _blocks(rates: Floats, n_lines: int) -> list[Floats]:
+    """Runs of rates whose heights fit in memory. Each starts with the last of the one before."""
+    size = max(1, _HEIGHTS_AT_ONCE // n_lines)
+    return [rates[first : first + size + 1] for first in range(0, len(rates) - 1, size)]
+
+
+def _crossings(lines: list[Polyline], rates: Floats) -> Floats:
+    """Where sloping segments cross between the rates: the median can change lines there."""
+    feet, tops = _heights(lines, rates)
+    found = [np.empty(0)]
+    for step in np.flatnonzero((tops[:, :-1] != feet[:, 1:]).any(axis=0)):
+        left, right = tops[:, step], feet[:, step + 1]
+        if len(lines) > _FEW_CURVES:
+            # Lines only rise, so one that ends below the middle ones' start is never the median,
+            # and neither is one that starts above their end.
+            middle = len(lines) // 2
+            near = (right >= np.sort(left)[middle - 1]) & (left <= np.sort(right)[middle])
+            distinct = np.unique(left[near] + 1j * right[near])
+            left, right = distinct.real, distinct.imag
+        left_gap, right_gap = left[:, None] - left, right[:, None] - right
+        crosses = (left_gap > 0) & (right_gap < 0)
         share = left_gap[crosses] / (left_gap - right_gap)[crosses]
-        segment = sloping[np.nonzero(crosses)[1]]
-        found.append(corners[segment] + share * (corners[segment + 1] - corners[segment]))
+        found.append(np.unique(rates[step] + share * (rates[step + 1] - rates[step])))
     return np.concatenate(found)
 
 
 def _average(lines: list[Polyline], rates: Floats, combine: Callable[..., Floats]) -> AverageCurve:
-    foot, peak = (combine(heights, axis=0) for heights in _heights(lines, rates))
+    parts = [
+        np.array([combine(heights, axis=0) for heights in _heights(lines, block)])
+        for block in _blocks(rates, len(lines))
+    ]
+    foot, peak = np.hstack([parts[0], *(part[:, 1:] for part in parts[1:])])
     keep = np.column_stack([foot != peak, np.ones(len(rates), dtype=bool)]).ravel()
     fpr = np.repeat(rates, 2)[keep]
     # The running maximum only mends a last digit that interpolation rounded the wrong way.

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from roclib import auc, mean_curve, median_curve, reference, roc_curve
+from roclib.roc import _average
 from tests.roc.samples import FEW_VALUES, labelled
 
 CURVES = st.lists(labelled(FEW_VALUES).map(lambda rows: roc_curve(*rows)), min_size=1, max_size=5)
@@ -63,3 +64,38 @@ def test_averages_can_be_averaged_again(average):
 def test_anything_but_some_curves_is_refused(average, curves):
     with pytest.raises(ValueError, match="curves must be a non-empty collection of RocCurve"):
         average(curves)
+
+
+def tied_curves(count, size, decimals=1):
+    rng = np.random.default_rng(0)
+    labels = [np.append(rng.random(size - 2) < 0.5, [False, True]) for _ in range(count)]
+    return [roc_curve(y, np.round(rng.normal(size=size) + y, decimals)) for y in labels]
+
+
+@pytest.mark.parametrize("count", [101, 102])
+@pytest.mark.parametrize(("size", "decimals"), [(8, 0), (40, 1)])
+def test_crossings_far_from_the_median_can_be_left_out(count, size, decimals, monkeypatch):
+    curves = tied_curves(count, size, decimals)
+    monkeypatch.setattr(_average, "_FINE_GRID", np.arange(9) / 8)
+    result = median_curve(curves)
+    monkeypatch.setattr(_average, "_FEW_CURVES", count)
+    every = median_curve(curves)
+    np.testing.assert_allclose(result.tpr_at(every.fpr), every.tpr_at(every.fpr), atol=1e-12)
+    assert result.auc == pytest.approx(every.auc, abs=1e-14)
+
+
+@both_averages
+def test_the_size_of_the_blocks_changes_no_bit(average, monkeypatch):
+    curves = tied_curves(9, 20, 0)
+    whole = average(curves)
+    monkeypatch.setattr(_average, "_HEIGHTS_AT_ONCE", 20)
+    result = average(curves)
+    np.testing.assert_array_equal([result.fpr, result.tpr], [whole.fpr, whole.tpr])
+
+
+def test_the_median_of_a_thousand_tied_curves_is_exact_and_small():
+    curves, rates = tied_curves(1000, 300), np.random.default_rng(0).random(200)
+    result = median_curve(curves)
+    expected = np.median([curve.tpr_at(rates) for curve in curves], axis=0)
+    np.testing.assert_allclose(result.tpr_at(rates), expected, atol=1e-12)
+    assert len(result.fpr) < 50_000
