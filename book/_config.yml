@@ -55,6 +55,8 @@ sphinx:
     autodoc_typehints: none
     napoleon_google_docstring: false
     napoleon_use_ivar: true
+    # Makes napoleon escape the underscore of coef_, which would otherwise be read as a link.
+    strip_signature_backslash: true
     html_show_copyright: false
     html_static_path: [book/_static]
     html_css_files: [book.css]

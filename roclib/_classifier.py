@@ -15,10 +15,10 @@ _FLOATS = [np.float64, np.float32]
 
 def as_labels(y: ArrayLike) -> ArrayLike:
     """Refuse missing labels, and unbox booleans and numbers that are held as objects."""
-    # Among strings in a list, NumPy would turn a NaN into the label "nan".
-    cells = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
-    if cells.ndim == 0 or cells.dtype.kind in "biu":
-        return y
+    if (cells := np.asarray(y)).ndim == 0 or cells.dtype.kind in "biuf":
+        return y  # scikit-learn's validation deals with these.
+    if isinstance(y, list | tuple):
+        cells = np.asarray(y, dtype=object)  # Or a NaN among strings would become "nan".
     if (missing := pd.isna(cells)).any():
         position = np.argwhere(missing)[0]
         raise ValueError(
@@ -38,7 +38,7 @@ def as_labels(y: ArrayLike) -> ArrayLike:
 
 class BinaryClassifier(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: ArrayLike) -> NDArray[np.float64]:
-        """A score for each row of X, higher for ``classes_[1]``. It is not a probability."""
+        """A score for each example in X, higher for ``classes_[1]``. It is not a probability."""
         check_is_fitted(self, "classes_")
         return self._score_rows(validate_data(self, X, reset=False, dtype=_FLOATS))
 

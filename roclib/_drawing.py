@@ -41,9 +41,11 @@ def draw_line(
     return ax.plot(x, y, label=literal(default).lstrip("_") if label is None else label, **style)[0]
 
 
-def show_legend(ax: "Axes", place: Any) -> None:
-    if ax.get_legend_handles_labels()[0]:
-        ax.legend(loc=place)
+def show_legend(ax: "Axes", place: Any, last: tuple[str, ...] = ()) -> None:
+    """Draw the legend, if it has entries, with the labels in `last` at its end."""
+    entries = zip(*ax.get_legend_handles_labels(), strict=True)
+    if ordered := sorted(entries, key=lambda entry: entry[1] in last):
+        ax.legend(*zip(*ordered, strict=True), loc=place)
 
 
 def finish_square(ax: "Axes", xlabel: str, ylabel: str, *, legend: str) -> None:

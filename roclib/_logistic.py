@@ -23,7 +23,7 @@ def held_out_auc(model: BaseEstimator, X: NDArray, y: NDArray) -> float:
 
 
 def tuned_logistic(cv: object = 4) -> LogisticRegressionCV:
-    """Logistic regression whose C has the best AUC in a cross-validation of the training rows.
+    """Logistic regression whose C has the best AUC in a cross-validation of the training set.
 
     The model is returned unfitted. C is a power of ten from 0.001 to 100, and `cv` is a number of
     stratified folds or a scikit-learn splitter. Standardise the features first.

@@ -1,4 +1,4 @@
-"""The data sets of both papers, and two heart cohorts, as two-class problems."""
+"""The datasets of both papers, and two heart cohorts, as two-class problems."""
 
 import difflib
 from collections.abc import Callable
@@ -22,12 +22,12 @@ class Dataset:
     name : str
         The name it was loaded by.
     X : pandas.DataFrame
-        The attributes, indexed from 0. Nominal columns are categorical with string levels,
+        The features, indexed from 0. Nominal columns are categorical with string levels,
         and the others float64 or int64. Nothing is scaled or imputed: a missing value is NaN.
     y : numpy.ndarray of bool, shape (n_rows,)
         True for the positive class.
     description : str
-        What the rows and classes are, whom to credit, and the terms of use.
+        What the examples and classes are, whom to credit, and the terms of use.
     """
 
     name: str
@@ -119,7 +119,7 @@ _CASTRO_TITLES = {"breast": "wpbc", "heart": "spectf"}
 
 
 def names() -> list[str]:
-    """List the data sets that :func:`load` accepts.
+    """List the datasets that :func:`load` accepts.
 
     Returns
     -------
@@ -137,27 +137,27 @@ def names() -> list[str]:
 
 
 def load(name: str, *, keep_leaks: bool = False) -> Dataset:
-    """Load a data set that ships with roclib. Nothing is downloaded.
+    """Load a dataset that ships with roclib. Nothing is downloaded.
 
     Parameters
     ----------
     name : str
         One of :func:`names`.
     keep_leaks : bool, default False
-        Keep the columns that give the label away, which Castro and Braga count as attributes:
+        Keep the columns that leak the label, which Castro and Braga count as features:
         the follow-up ``time`` of ``"wpbc"`` and the row ``id`` of ``"glass"``. It changes no
-        other data set.
+        other dataset.
 
     Returns
     -------
     Dataset
-        A fresh copy on every call. The six ordinal attributes of ``"car"`` are integers that
+        A fresh copy on every call. The six ordinal features of ``"car"`` are integers that
         rise from 0.
 
     Raises
     ------
     ValueError
-        If no data set of that name is shipped.
+        If no dataset of that name is shipped.
 
     Examples
     --------

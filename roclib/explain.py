@@ -1,4 +1,4 @@
-"""Two pictures of what drives a score, from sections 5.3 and 5.4 of Sebag et al."""
+"""Two ways to see how a score depends on the features, from sections 5.3 and 5.4 of Sebag et al."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,24 +24,24 @@ __all__ = ["Impact", "WeightProfiles", "impact", "weight_profiles"]
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Impact:
-    """The scores of the rows at the two ends of one feature. :func:`impact` makes it.
+    """The result of :func:`impact`: the scores at the lowest and highest values of a feature.
 
     Attributes
     ----------
     name : str
         The feature's name, if it came as a named Series, and "feature" otherwise.
     low : ndarray
-        The scores of the rows with the lowest values, rising.
+        The scores of the examples with the lowest values, in increasing order.
     high : ndarray
-        Those of the rows with the highest values, rising.
+        Those of the examples with the highest values, in increasing order.
     low_rows : ndarray
-        The position of the row behind each score in `low`.
+        The position of the example that has each score in `low`.
     high_rows : ndarray
         The same for `high`.
     median : float
-        The median score of all rows.
+        The median score of all examples.
     n_missing : int
-        Rows that were in neither group because their feature is missing.
+        The number of examples that are in neither group because their feature is missing.
     """
 
     name: str
@@ -83,22 +83,22 @@ class Impact:
 def impact(
     score: ArrayLike, feature: ArrayLike, *, fraction: float = 0.1, random_state: RandomState = 0
 ) -> Impact:
-    """Compare the scores of the rows with the lowest and the highest values of a feature.
+    """Compare the scores of the examples with the lowest and the highest values of a feature.
 
     A gap between the groups is an association, not a cause: they differ in other ways too.
 
     Parameters
     ----------
     score : array-like of shape (n,)
-        Any model's scores, preferably on rows that it was not trained on.
+        Any model's scores, preferably on examples that it was not trained on.
     feature : array-like of shape (n,)
-        Numbers, matched with the scores by position. Rows where it is missing join neither group.
+        Numbers or an ordered categorical. Examples where it is missing are in neither group.
     fraction : float
-        The share of rows in each group, up to 0.5. It is rounded to the nearest whole row, and
-        to at least one.
+        The fraction of the examples in each group, up to 0.5. The size of a group is rounded to
+        the nearest whole number, and is at least one.
     random_state : int or RandomState
-        Where more rows tie at a cut than the group has room for, they are drawn by lot: the
-        rows are shuffled with this seed and then sorted stably. Their scores play no part.
+        Examples that tie at the boundary of a group are chosen at random: the examples
+        are shuffled with this seed and then sorted stably. Their scores play no part.
 
     Examples
     --------
@@ -173,10 +173,10 @@ class WeightProfiles:
 def weight_profiles(
     model: RogerClassifier | Pipeline, *, feature_names: Sequence[str] | None = None
 ) -> WeightProfiles:
-    """Set the runs of a fitted ROGER side by side: the paper's sensitivity analysis.
+    """Compare the weights of a fitted ROGER's runs: the paper's sensitivity analysis.
 
-    Weights compare only if the features were standardised. Their spread is that of the search
-    on one sample, which says little about how they would change with another sample.
+    Weights are comparable only if the features were standardised. Their spread is that of the
+    search on one sample, which says little about how they would change with another sample.
 
     Parameters
     ----------

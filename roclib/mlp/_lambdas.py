@@ -43,15 +43,15 @@ def find_lambdas(
     specificity: float | None = None,
     cv: Any = 5,
 ) -> tuple[float, float]:
-    """The λs with which a network should have a wanted rate on new cases.
+    """Find the λs that give a network a target sensitivity or specificity on new data.
 
     Multiplying λ⁻ by *k* adds ½ ln *k* to an ideal network's score. So the search cross-validates
     the balanced network, sees how far the held-out scores would have to move, changes λ⁻ to
     match, and repeats until the rate is within about half a standard error of the target. That
     usually takes two or three cross-validations, and never more than eight.
 
-    The rate is an aim and not a floor: on new cases it falls short about half of the time, with
-    a standard error near √(rate × (1 − rate) / cases of its class). For a floor, see
+    The rate is not guaranteed: on new data it is below the target about half of the time, with
+    a standard error near √(rate × (1 − rate) / examples of its class). For a guarantee, see
     :func:`guaranteed_threshold`.
 
     Parameters
@@ -60,7 +60,7 @@ def find_lambdas(
         It is copied, and its own `lambdas` are ignored. The answer holds for its other settings
         only. If it has a seed, the answer is always the same.
     X, y : array-like or DataFrame
-        The training rows. Of the two labels, the later in sorted order is positive.
+        The training set. Of the two labels, the later in sorted order is positive.
     sensitivity, specificity : float
         The target, strictly between 0 and 1. Give exactly one.
     cv : int, splitter or iterable of (train, test) row numbers
@@ -75,7 +75,7 @@ def find_lambdas(
     Warns
     -----
     UserWarning
-        If the class has too few cases to measure such a rate, or if no λs that were tried came
+        If the class has too few examples to measure such a rate, or if no λs that were tried came
         near it; the nearest are then returned. One class may outweigh the other by up to 10,000
         to 1.
 

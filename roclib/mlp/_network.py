@@ -23,16 +23,16 @@ class SplitErrorMLP(BinaryClassifier):
 
     Each epoch takes one step against ∇E⁺/λ⁺ + ∇E⁻/λ⁻, where E is a class's summed squared
     error. The step is scaled so that the examples' weights sum to 1, which lets one learning
-    rate serve every λ. The network does no scaling of its own, so standardise the attributes
-    first. `decision_function` is the output before its last tanh, which would tie the ranks.
+    rate serve every λ. The network does no scaling of its own, so standardise the features
+    first. `decision_function` is the output before its last tanh, whose rounding would create ties.
     :func:`roclib.reference.backpropagate` is the paper's algorithm in plain NumPy, for reading.
 
     Parameters
     ----------
     n_hidden : int
-        Nodes in the hidden layer.
+        The number of nodes in the hidden layer, at most 100,000.
     n_epochs : int
-        Steps of gradient descent, each on the whole training set.
+        The number of passes through the training set, at most 10⁸. Each gives one gradient step.
     lambdas : {"balanced", "standard"} or (float, float)
         λ⁺ and λ⁻. They divide, so a larger λ makes its class weigh less. "standard" is (1, 1),
         which is plain backpropagation; "balanced" is the sizes of the two classes.
@@ -41,9 +41,9 @@ class SplitErrorMLP(BinaryClassifier):
         Weight decay, which the paper does not have. The loss becomes the weighted mean of
         ½(t − z)², with the examples' weights summing to 1, plus ½ `alpha` times the sum of the
         squared weights of both layers. Biases are not penalised. Unlike scikit-learn's `alpha`,
-        it is not divided by the number of rows. Try 1e-4 to 0.1: too much leaves a constant
-        score, and the standard network on a rare class bears the least. `alpha` times
-        `learning_rate`, the share of itself that a weight loses in an epoch, must be below 1.
+        it is not divided by the number of examples. Try 1e-4 to 0.1. Too large a value gives a
+        constant score, soonest for the standard network on imbalanced data. `alpha` times
+        `learning_rate`, the fraction by which a weight shrinks in an epoch, must be below 1.
     random_state : int or RandomState, optional
         Seeds the initial weights. A seed gives the same bits on any CPU, within one release of
         roclib.
@@ -92,7 +92,7 @@ class SplitErrorMLP(BinaryClassifier):
         self.initial_spread = initial_spread
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Train on the rows of X, whose labels y may be any two values."""
+        """Train on the examples in X, whose labels y may be any two values."""
         n_hidden = check_count("n_hidden", self.n_hidden)
         n_epochs = check_count("n_epochs", self.n_epochs)
         if (rate := check_positive("learning_rate", self.learning_rate)) > _LARGEST_FACTOR:

@@ -21,23 +21,24 @@ def auc(
     sample_weight: ArrayLike | None = None,
     ties: Literal["half", "optimistic"] = "half",
 ) -> float:
-    """The chance that a random positive outscores a random negative.
+    """The area under the ROC curve (AUC).
 
-    Higher scores mean positive, and are never flipped: a backwards score gets less than 0.5.
+    It is the probability that a random positive has a higher score than a random negative.
+    Scores are never reversed, so one that is lower for positives has an AUC below 0.5.
 
     Parameters
     ----------
     y : array-like of shape (n,)
         Two classes: booleans, {0, 1}, {−1, 1}, or any two labels with `pos_label`.
     score : array-like of shape (n,)
-        Finite numbers.
+        Finite numbers, or an ordered categorical.
     pos_label : optional
         The label of the positive class.
     sample_weight : array-like of shape (n,), optional
-        A weight of k counts as k copies of the row.
+        A weight of k counts as k copies of the example.
     ties : {"half", "optimistic"}
-        What a tied pair earns: one half, or a whole point as in Table 1 of Sebag et al.,
-        under which a constant score looks perfect.
+        How much a tied pair counts: one half, or 1 as in Table 1 of Sebag et al. With the
+        latter, a constant score has an AUC of 1.
 
     Returns
     -------

@@ -18,12 +18,12 @@ _FINE_GRID = np.arange(4097) / 4096
 class AverageCurve(Polyline):
     """The result of :func:`mean_curve` or :func:`median_curve`.
 
-    It has no thresholds, because each of its points blends several classifiers.
+    It has no thresholds, because each of its points averages several classifiers.
 
     Attributes
     ----------
     fpr : ndarray
-        The false positive rates of its corners. One occurs twice at a vertical step.
+        The false positive rates of its vertices. A rate occurs twice at a vertical step.
     tpr : ndarray
         Their true positive rates.
     auc : float
@@ -47,7 +47,7 @@ def mean_curve(curves: Iterable[RocCurve | AverageCurve]) -> AverageCurve:
 def median_curve(curves: Iterable[RocCurve | AverageCurve]) -> AverageCurve:
     """The median true positive rate at each false positive rate, as in Sebag et al.
 
-    Its AUC need not be the median AUC: each stretch may come from a different curve.
+    Its AUC need not be the median AUC: each part of it may come from a different curve.
 
     Examples
     --------

@@ -57,7 +57,9 @@ class Polyline:
     @overload
     def tpr_at(self, fpr: ArrayLike) -> Floats | float: ...
     def tpr_at(self, fpr: ArrayLike) -> Floats | float:
-        """The height of the curve: interpolated between points, and the top of a vertical step.
+        """The true positive rate at a given false positive rate.
+
+        It is interpolated between the curve's points. At a vertical step, it is the highest value.
 
         Parameters
         ----------
@@ -84,7 +86,7 @@ class Polyline:
         tpr_range: tuple[float, float] | None = None,
         standardize: bool = False,
     ) -> float:
-        """The area of one stretch of the curve, or of all of it if no range is given.
+        """The partial AUC over a range of rates, or the whole AUC if no range is given.
 
         Parameters
         ----------
@@ -95,7 +97,7 @@ class Polyline:
             integral of specificity over sensitivity.
         standardize : bool
             Put the area on McClish's scale, where the diagonal has 0.5 and a perfect curve 1.
-            A stretch below the diagonal gets less than 0.5, and can get less than 0.
+            A part below the diagonal gets less than 0.5, and can get less than 0.
 
         Examples
         --------
@@ -163,15 +165,15 @@ def area(x: Floats, y: Floats) -> float:
 
 @dataclass(frozen=True)
 class OperatingPoint:
-    """A threshold, and what comes of calling a row positive when ``score >= threshold``.
+    """A threshold and its rates. An example is predicted positive if ``score >= threshold``.
 
     Attributes
     ----------
     threshold : float
     sensitivity : float
-        The share of positives at or above the threshold.
+        The true positive rate: the fraction of positives that are predicted positive.
     specificity : float
-        The share of negatives below it.
+        The fraction of negatives that are predicted negative, or 1 − false positive rate.
     """
 
     # The numbers of positives and negatives have a slot, so that `vars` gives the three fields.
@@ -231,7 +233,7 @@ class RocCurve(Polyline):
     tpr : ndarray
         Its true positive rates.
     thresholds : ndarray
-        Falling, and starting at infinity.
+        In decreasing order, starting at infinity.
     auc : float
         The area under the curve, in which a tie counts one half.
     """
@@ -245,16 +247,16 @@ class RocCurve(Polyline):
     def best_point(
         self, *, cost_ratio: float | None = None, prevalence: float | None = None
     ) -> OperatingPoint:
-        """The point of least cost. Among equals, the highest threshold wins.
+        """The operating point of least cost. If several tie, the one with the highest threshold.
 
         Parameters
         ----------
         cost_ratio : float, optional
-            How many false positives one false negative is worth: the cost is
+            The cost of a false negative divided by that of a false positive. The total cost is
             ``cost_ratio * FN + FP``. Without it, the point maximises Youden's index,
             sensitivity + specificity − 1.
         prevalence : float, optional
-            The share of positives where the rule will be used, if it is not the sample's.
+            The fraction of positives where the rule will be used, if it is not the sample's.
             It needs `cost_ratio`.
 
         Examples
@@ -281,11 +283,11 @@ class RocCurve(Polyline):
     def point_for(
         self, *, sensitivity: float | None = None, specificity: float | None = None
     ) -> OperatingPoint:
-        """The best real threshold that reaches a wanted rate in this sample.
+        """The operating point that reaches a target sensitivity or specificity in this sample.
 
-        Give one of the two rates. Of the thresholds that reach it, this is the one that is best
-        at the other rate; among equals, the highest. On new cases it will fall short about half
-        of the time: :func:`guaranteed_threshold` allows for that.
+        Give one of the two rates. Of the thresholds that reach it, the result has the best value
+        of the other rate; if several tie, it is the highest. On new data it misses the target about
+        half of the time: :func:`guaranteed_threshold` allows for that.
 
         Examples
         --------
@@ -300,10 +302,10 @@ class RocCurve(Polyline):
         return self._point(int(np.argmax(self.tpr >= rate)))
 
     def convex_hull(self) -> "RocCurve":
-        """The curve of those thresholds that are the best for some ratio of costs.
+        """The ROC convex hull: the operating points that are optimal for some cost ratio.
 
-        A point between two of its corners can be had by choosing between their thresholds at
-        random. It has no three points in line.
+        A point between two vertices is attained by choosing between their thresholds at random.
+        No three vertices are collinear.
 
         Examples
         --------
@@ -355,18 +357,18 @@ def roc_curve(
     pos_label: object = None,
     sample_weight: ArrayLike | None = None,
 ) -> RocCurve:
-    """The ROC curve of a score. Higher scores mean positive, and are never flipped.
+    """The ROC curve of a score. Higher scores mean positive, and are never reversed.
 
     Parameters
     ----------
     y : array-like of shape (n,)
         Two classes: booleans, {0, 1}, {−1, 1}, or any two labels with `pos_label`.
     score : array-like of shape (n,)
-        Finite numbers. Tied scores make one sloping segment.
+        Finite numbers, or an ordered categorical. Tied scores make one sloping segment.
     pos_label : optional
         The label of the positive class.
     sample_weight : array-like of shape (n,), optional
-        A weight of k counts as k copies of the row.
+        A weight of k counts as k copies of the example.
 
     Returns
     -------

@@ -250,7 +250,7 @@ class DecisionCurve:
         # No net benefit exceeds the prevalence, and large negative values are of no interest.
         top = max(1.1 * self._prevalence, 0 if is_first else ax.get_ylim()[1])
         ax.set(xlabel="Risk threshold", ylabel="Net benefit", ylim=(-top / 4, top))
-        show_legend(ax, "upper right")
+        show_legend(ax, "upper right", last=("Treat all", "Treat none"))
         return ax
 
 

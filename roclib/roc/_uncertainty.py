@@ -48,7 +48,7 @@ class AucInterval:
     auc : float
     variance : float
     low : float
-        The interval's lower end, at least 0.
+        The confidence interval's lower end, at least 0.
     high : float
         Its upper end, at most 1.
     """
@@ -66,13 +66,13 @@ class AucComparison:
     Attributes
     ----------
     difference : float
-        The first score's AUC less the second's.
+        The first score's AUC minus the second's.
     z : float
-        The difference over its standard error.
+        The difference divided by its standard error.
     p_value : float
         Two-sided.
     low : float
-        The lower end of the difference's interval, at least −1.
+        The lower end of the difference's confidence interval, at least −1.
     high : float
         Its upper end, at most 1.
     """
@@ -206,7 +206,7 @@ def compare_auc(
     level: float = 0.95,
     groups: ArrayLike | None = None,
 ) -> AucComparison:
-    """DeLong's paired test of two scores on the same rows.
+    """DeLong's paired test of the AUCs of two scores on the same examples.
 
     It compares these two fixed scores, not the methods that made them. Scores that order every
     pair alike give z = 0 and p = 1.
@@ -214,7 +214,7 @@ def compare_auc(
     Parameters
     ----------
     y, pos_label
-        As in :func:`auc`. Each class needs at least two rows.
+        As in :func:`auc`. Each class needs at least two examples.
     score_a, score_b : array-like of shape (n,)
     level : float
         The confidence level of the interval for the difference.
@@ -380,9 +380,9 @@ class RocBand:
     fpr : ndarray
         0, 0.01, ..., 1.
     tpr : ndarray
-        The height of the sample's curve at each of them.
+        The sample's true positive rate at each of them.
     low : ndarray
-        The lower end of the interval for each height.
+        The lower end of the confidence interval for each true positive rate.
     high : ndarray
         The upper end.
     level : float
@@ -424,20 +424,21 @@ def roc_band(
     n_resamples: int = 2000,
     random_state: RandomState = None,
 ) -> RocBand:
-    """Percentile intervals for the curve's height, resampling each class by itself.
+    """A pointwise confidence band for a ROC curve, by the stratified percentile bootstrap.
 
-    The band is pointwise: each interval holds at its own false positive rate, and the whole true
-    curve stays inside far less often. It is too narrow wherever few rows lie beyond the
-    threshold, as at both ends of the curve. Where the sample's curve has reached 1, it can shrink
-    to [1, 1], which is no interval at all.
+    Each confidence interval applies to one false positive rate. The probability that the band
+    contains the whole true curve is much lower than `level`. The band is too narrow where few
+    examples lie beyond the threshold, as at both ends of the curve. Where the sample's curve has
+    reached 1, the interval can shrink to [1, 1], which understates the uncertainty.
 
     Parameters
     ----------
     y, score, pos_label
-        As in :func:`roc_curve`. Each class needs at least two rows.
+        As in :func:`roc_curve`. Each class needs at least two examples.
     level : float
         The confidence level.
     n_resamples : int
+        The number of bootstrap samples, from 2 to 1,000,000.
     random_state : int or RandomState, optional
 
     Examples
@@ -480,22 +481,22 @@ def guaranteed_threshold(
     specificity: float | None = None,
     confidence: float = 0.95,
 ) -> OperatingPoint:
-    """A threshold whose true sensitivity, or specificity, is at least the one wanted.
+    """A threshold whose true sensitivity, or specificity, reaches a target with high probability.
 
-    A threshold that just reaches a rate in a sample falls short of it in the population about
-    half of the time. This one gives up as many of the class's worst scores as the binomial law
-    allows, and no more. The guarantee holds for any distribution of scores, ties included,
-    provided that the rows are independent, come from the population in question, and were not
+    A threshold that just reaches a rate in a sample misses it in the population about half of the
+    time. This function uses the binomial distribution to choose the least cautious threshold that
+    still gives the guarantee. The guarantee holds for any distribution of scores, ties included,
+    provided that the examples are independent, come from the population in question, and were not
     used to fit or choose the score.
 
     Parameters
     ----------
     y, score, pos_label
-        As in :func:`roc_curve`, on held-out rows.
+        As in :func:`roc_curve`, on held-out examples.
     sensitivity, specificity : float
         Give one of the two, strictly between 0 and 1.
     confidence : float
-        The chance, over samples, that the threshold keeps its promise.
+        The probability, over samples, that the true rate reaches the target.
 
     Returns
     -------
@@ -506,7 +507,7 @@ def guaranteed_threshold(
     Raises
     ------
     ValueError
-        If the class has too few rows for any guarantee. The message says how many it needs.
+        If the class has too few examples for any guarantee. The message says how many it needs.
 
     Examples
     --------
@@ -524,7 +525,7 @@ def guaranteed_threshold(
     kind, rows = ("positives", positive) if name == "sensitivity" else ("negatives", ~positive)
     ordered = np.sort(scores[rows])
 
-    # Giving up k scores breaks the promise only if at most k rows fell in the worst 1 − rate.
+    # Giving up k scores breaks the guarantee only if at most k rows fell in the worst 1 − rate.
     risks = binom.cdf(np.arange(len(ordered)), len(ordered), 1 - rate)
     given_up = np.count_nonzero(risks <= (1 - confidence) * _LEEWAY) - 1
     if given_up < 0:

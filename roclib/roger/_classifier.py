@@ -22,7 +22,7 @@ class RogerClassifier(BinaryClassifier):
 
     The defaults are the paper's Table 2. For use rather than replication, choose
     ``init="means", margin="auto"``, which usually overfits less. The search does no scaling of
-    its own, so standardise the attributes first. :func:`roclib.reference.roger` is the paper's
+    its own, so standardise the features first. :func:`roclib.reference.roger` is the paper's
     algorithm in plain NumPy, for reading.
 
     Parameters
@@ -30,29 +30,30 @@ class RogerClassifier(BinaryClassifier):
     n_parents, n_offspring, crossover_rate
         As in :class:`EvolutionStrategy`.
     max_evaluations : int
-        How many weight vectors each run tries. The last generation is cut short to fit.
+        How many weight vectors each run evaluates, at most 10⁹. The last generation may be partial.
     ties : {"half", "optimistic"}
-        What a tied pair earns in the fitness, as in :func:`auc`.
+        How much a tied pair counts in the fitness, as in :func:`auc`.
     n_runs : int
-        Independent searches, whose directions are averaged.
+        The number of independent searches, at most 100,000. Their directions are averaged.
     init : {"random", "means"}
         Start from weights in [−1, 1], or at and around the difference of the class means. The
         latter takes smaller steps, with one step size for all the weights of an individual.
     margin : float or "auto"
-        With weights of length 1, a pair whose scores differ by s earns (1 + s/m) / 2, held
-        between 0 and 1. So 0 gives the AUC, and a wide margin the direction of the class means.
-        The unit is the root mean variance of the training columns, which is 1 once they are
-        standardised, and which outliers inflate; less than 1e-5 counts as 0. "auto" takes the best
-        of 0, 0.3, 1, 3 and 10 in a four-fold cross-validation with short runs, or 0 if a class has
-        only one row. That costs up to about eight plain fits, and with some 50 rows can choose
-        badly. A margin other than 0 cannot be combined with `fpr_range` or optimistic ties.
+        With weights of length 1, a pair whose scores differ by s counts as (1 + s/m) / 2, clipped
+        to [0, 1]. A margin m of 0 gives the AUC, and a wide one gives the direction of the
+        difference of the class means. The unit is the root mean variance of the training features,
+        which is 1 once they are standardised, and which outliers inflate; less than 1e-5 counts as
+        0. "auto" takes the best of 0, 0.3, 1, 3 and 10 in a four-fold cross-validation with short
+        runs, or 0 if a class has only one example. That costs up to about eight plain fits, and
+        is unreliable with about 50 examples. A margin other than 0 cannot be combined with
+        `fpr_range` or optimistic ties.
     fpr_range : (float, float), optional
-        Maximise only the area between these false positive rates, as in
-        :meth:`RocCurve.partial_auc`. It rests on the few negatives in the range, so it needs
-        more rows than the whole area does. `intercept_` takes no notice of it: choose a threshold
+        Maximise the partial AUC between these false positive rates, as in
+        :meth:`RocCurve.partial_auc`. It depends on the few negatives in the range, so it needs
+        more examples than the whole AUC does. `intercept_` ignores the range: choose a threshold
         with :meth:`RocCurve.point_for`.
     n_jobs : int, optional
-        How many runs go at once, as in joblib. It never changes the result.
+        How many runs execute in parallel, as in joblib. It never changes the result.
     random_state : int or RandomState, optional
         A seed gives the same bits on any CPU, within one release of roclib.
     mutation : Mutation, optional
@@ -63,14 +64,14 @@ class RogerClassifier(BinaryClassifier):
     ----------
     runs_ : ndarray of shape (n_runs, n_features)
         The best weights of each run, scaled to length 1. Run i depends on neither `n_runs`
-        nor `n_jobs`. A column that is constant in training gets the weight 0.
+        nor `n_jobs`. A feature that is constant in training gets the weight 0.
     coef_ : ndarray of shape (1, n_features)
         Their mean, scaled to length 1.
     intercept_ : ndarray of shape (1,)
         Puts 0 midway between the two training scores on either side of Youden's point.
     history_ : ndarray of shape (n_runs, generations)
-        The best training fitness after each generation: the AUC, the pairs' mean earnings under
-        the margin, or the partial area.
+        The best training fitness after each generation: the AUC, the mean count of a pair under
+        the margin, or the partial AUC.
     margin_ : float
         The margin that was used. Giving it as `margin`, with the same seed, repeats the fit.
     classes_ : ndarray of shape (2,)
@@ -116,7 +117,7 @@ class RogerClassifier(BinaryClassifier):
         self.mutation = mutation
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Search for weights on the rows of X, whose labels y may be any two values."""
+        """Search for weights on the training set X, whose labels y may be any two values."""
         settings, margin = self._checked_settings(), self._checked_margin()
         streams = spawn_streams(self.random_state, check_count("n_runs", self.n_runs))
         rows, positive, classes = self._training_data(X, y)

@@ -62,7 +62,7 @@ class EvolutionStrategy:
     Each offspring copies a random parent or, with probability `crossover_rate`, takes each
     gene from either of two. Every gene has its own step size, which mutates log-normally at
     Schwefel's rates before the gene takes a normal step. The fittest of parents and offspring
-    together survive; among equals, the older. The defaults are Table 2 of Sebag et al.
+    together survive, and a tie goes to the older. The defaults are Table 2 of Sebag et al.
 
     Genes are float32, and step sizes start at 1: scale the problem to suit.
     :func:`roclib.reference.evolution_strategy` is the same algorithm in plain NumPy.
@@ -71,10 +71,11 @@ class EvolutionStrategy:
     ----------
     n_dimensions : int
     n_parents : int
-        μ, the number that survive each generation.
+        μ, the number of individuals that survive each generation, at most 1,000,000.
     n_offspring : int
-        λ, the number evaluated in each generation.
+        λ, the number of offspring in each generation, at most 1,000,000.
     crossover_rate : float
+        The probability that an offspring has two parents.
     start : array-like of shape (n_dimensions,), optional
         The first candidate. The rest of the first generation lies uniformly within 1 of it in
         each dimension, or within 1 of the origin if there is no `start`.
@@ -121,7 +122,7 @@ class EvolutionStrategy:
         return read_offspring(self._population)
 
     def tell(self, fitness: ArrayLike) -> None:
-        """Take one fitness per candidate, higher being better; then select and breed."""
+        """Take one fitness per candidate, higher being better, and make the next generation."""
         if not self._asked:
             raise ValueError("tell() needs candidates to judge: call ask() first.")
         values = np.array(fitness, dtype=np.float64)
@@ -134,7 +135,7 @@ class EvolutionStrategy:
 
     @property
     def parents(self) -> NDArray[np.float64]:
-        """The survivors, one to a row and the fittest first; none before the first `tell`."""
+        """The parents, one to a row and the fittest first; empty before the first `tell`."""
         return read_parents(self._population, GENES)
 
     @property

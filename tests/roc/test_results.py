@@ -105,5 +105,5 @@ def test_decision_curves_share_their_reference_lines():
     ax = Figure().subplots()
     for power in 1, 2:
         roclib.decision_curve(Y, RISK**power).plot(ax=ax, label=str(power))
-    assert sorted(legend_of(ax)) == ["1", "2", "Treat all", "Treat none"]
+    assert legend_of(ax) == ["1", "2", "Treat all", "Treat none"]
     assert len(ax.lines) == 4
