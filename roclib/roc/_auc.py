@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from roclib._checks import check_choice
 from roclib._kernels.sorted_auc import count_sorted_pairs, split_classes
 from roclib.roc._curve import roc_curve
-from roclib.roc._inputs import as_numbers, as_positive_mask
+from roclib.roc._inputs import as_positive_mask, as_scores, warn_if_reordered
 
 TIE_RULES = ("half", "optimistic")
 
@@ -21,23 +21,24 @@ def auc(
     sample_weight: ArrayLike | None = None,
     ties: Literal["half", "optimistic"] = "half",
 ) -> float:
-    """The chance that a random positive outscores a random negative.
+    """The area under the ROC curve (AUC).
 
-    Higher scores mean positive, and are never flipped: a backwards score gets less than 0.5.
+    It is the probability that a random positive has a higher score than a random negative.
+    Scores are never reversed, so one that is lower for positives has an AUC below 0.5.
 
     Parameters
     ----------
     y : array-like of shape (n,)
         Two classes: booleans, {0, 1}, {−1, 1}, or any two labels with `pos_label`.
     score : array-like of shape (n,)
-        Finite numbers.
+        Finite numbers, or an ordered categorical.
     pos_label : optional
         The label of the positive class.
     sample_weight : array-like of shape (n,), optional
-        A weight of k counts as k copies of the row.
+        A weight of k counts as k copies of the example.
     ties : {"half", "optimistic"}
-        What a tied pair earns: one half, or a whole point as in Table 1 of Sebag et al.,
-        under which a constant score looks perfect.
+        How much a tied pair counts: one half, or 1 as in Table 1 of Sebag et al. With the
+        latter, a constant score has an AUC of 1.
 
     Returns
     -------
@@ -51,8 +52,9 @@ def auc(
     1.0
     """
     check_choice("ties", ties, TIE_RULES)
+    warn_if_reordered(y=y, score=score, sample_weight=sample_weight)
     positive = as_positive_mask(y, pos_label)
-    scores = as_numbers("score", score, len(positive))
+    scores = as_scores("score", score, len(positive))
     if sample_weight is not None:
         curve = roc_curve(positive, scores, sample_weight=sample_weight)
         if ties == "half":

@@ -1,21 +1,38 @@
 """The ROC curve and its operating points, and what it shares with an average of curves."""
 
+import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from roclib._checks import check_positive, check_range, check_share
-from roclib._drawing import axes_or_new
-from roclib.roc._inputs import as_numbers, as_positive_mask, as_weights
+from roclib._drawing import axes_or_new, draw_line, finish_square
+from roclib.roc._inputs import (
+    as_numbers,
+    as_positive_mask,
+    as_scores,
+    as_weights,
+    name_of,
+    warn_if_reordered,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Floats = NDArray[np.float64]
+Result = TypeVar("Result")
 
 _ROUNDING = 16 * float(np.finfo(float).eps)
+_Z_95 = 1.959963984540054  # The normal quantile of a 95% confidence interval.
+
+
+def with_extras(result: Result, **extras: object) -> Result:
+    """Give a frozen result attributes that are not fields, so that `astuple` and `==` skip them."""
+    for name, value in extras.items():
+        object.__setattr__(result, name, value)
+    return result
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,6 +42,7 @@ class Polyline:
     fpr: Floats
     tpr: Floats
     auc: float
+    _name = None  # That of the Series of scores, for the legend.
 
     def __post_init__(self) -> None:
         for value in vars(self).values():
@@ -39,7 +57,9 @@ class Polyline:
     @overload
     def tpr_at(self, fpr: ArrayLike) -> Floats | float: ...
     def tpr_at(self, fpr: ArrayLike) -> Floats | float:
-        """The height of the curve: interpolated between points, and the top of a vertical step.
+        """The true positive rate at a given false positive rate.
+
+        It is interpolated between the curve's points. At a vertical step, it is the highest value.
 
         Parameters
         ----------
@@ -66,7 +86,7 @@ class Polyline:
         tpr_range: tuple[float, float] | None = None,
         standardize: bool = False,
     ) -> float:
-        """The area of one stretch of the curve, or of all of it if no range is given.
+        """The partial AUC over a range of rates, or the whole AUC if no range is given.
 
         Parameters
         ----------
@@ -77,7 +97,7 @@ class Polyline:
             integral of specificity over sensitivity.
         standardize : bool
             Put the area on McClish's scale, where the diagonal has 0.5 and a perfect curve 1.
-            A stretch below the diagonal gets less than 0.5, and can get less than 0.
+            A part below the diagonal gets less than 0.5, and can get less than 0.
 
         Examples
         --------
@@ -101,14 +121,23 @@ class Polyline:
         part = area(np.hstack([low, x[inside], high]), np.hstack(heights))
         return (1 + (part / (high - low) - chance) / (1 - chance)) / 2 if standardize else part
 
-    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw the curve in a square, on `ax` or in a new figure, and return the axes."""
+    def plot(self, *, ax: "Axes | None" = None, label: str | None = None, **style: Any) -> "Axes":
+        """Draw the curve, and return the axes.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, optional
+            Where to draw. The default is a new figure.
+        label : str, optional
+            The text in the legend. The default gives the AUC and, if the scores were a pandas
+            Series, its name.
+        **style
+            matplotlib's line options, such as `color`, `linestyle` and `linewidth`.
+        """
         ax = axes_or_new(ax, (4.5, 4.5))
-        ax.plot(self.fpr, self.tpr, label=f"AUC {self.auc:.3f}")
-        ax.plot([0, 1], [0, 1], color="0.6", linestyle=":", linewidth=1, zorder=0)
-        ax.set(xlabel="False positive rate", ylabel="True positive rate", aspect="equal")
-        ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
-        ax.legend(loc="lower right")
+        default = f"{self._name} (AUC {self.auc:.3f})" if self._name else f"AUC {self.auc:.3f}"
+        draw_line(ax, self.fpr, self.tpr, label, default, style)
+        finish_square(ax, "False positive rate", "True positive rate", legend="lower right")
         return ax
 
 
@@ -136,20 +165,61 @@ def area(x: Floats, y: Floats) -> float:
 
 @dataclass(frozen=True)
 class OperatingPoint:
-    """A threshold, and what comes of calling a row positive when ``score >= threshold``.
+    """A threshold and its rates. An example is predicted positive if ``score >= threshold``.
 
     Attributes
     ----------
     threshold : float
     sensitivity : float
-        The share of positives at or above the threshold.
+        The true positive rate: the fraction of positives that are predicted positive.
     specificity : float
-        The share of negatives below it.
+        The fraction of negatives that are predicted negative, or 1 − false positive rate.
     """
+
+    # The numbers of positives and negatives have a slot, so that `vars` gives the three fields.
+    __slots__ = "__dict__", "__weakref__", "_class_sizes"
 
     threshold: float
     sensitivity: float
     specificity: float
+
+    @property
+    def sensitivity_interval(self) -> tuple[float, float]:
+        """Wilson's 95% confidence interval for the sensitivity, as (low, high).
+
+        It assumes independent examples and a threshold that was fixed in advance. It is
+        optimistic if the threshold was chosen on the same examples. A whole `sample_weight` of
+        k counts as k examples; with fractional weights, this raises a ValueError.
+        """
+        return _wilson_interval(self.sensitivity, self._sizes()[0])
+
+    @property
+    def specificity_interval(self) -> tuple[float, float]:
+        """Wilson's 95% confidence interval for the specificity, with the same assumptions."""
+        return _wilson_interval(self.specificity, self._sizes()[1])
+
+    def _sizes(self) -> tuple[float, float]:
+        if (sizes := getattr(self, "_class_sizes", None)) is None:
+            raise ValueError(
+                "This OperatingPoint has no counts of positives and negatives, so it has no "
+                "confidence intervals. It was made by hand, by an earlier release, or with "
+                "fractional weights. Compute it again from roc_curve(y, score)."
+            )
+        return sizes
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_class_sizes": getattr(self, "_class_sizes", None)}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        with_extras(self, **state)
+
+
+def _wilson_interval(rate: float, n: float) -> tuple[float, float]:
+    """The true rates from which the observed one is at most 1.96 standard errors away."""
+    added = _Z_95**2 / n
+    centre = (rate + added / 2) / (1 + added)
+    margin = math.sqrt(added * rate * (1 - rate) + added**2 / 4) / (1 + added)
+    return 0.0 if rate == 0 else centre - margin, 1.0 if rate == 1 else centre + margin
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -163,7 +233,7 @@ class RocCurve(Polyline):
     tpr : ndarray
         Its true positive rates.
     thresholds : ndarray
-        Falling, and starting at infinity.
+        In decreasing order, starting at infinity.
     auc : float
         The area under the curve, in which a tie counts one half.
     """
@@ -172,20 +242,21 @@ class RocCurve(Polyline):
     # Counts are kept beside the rates, so that rounding never decides between equal points.
     _false_positives: Floats
     _true_positives: Floats
+    _class_sizes = None  # The numbers of positives and negatives, where they are known.
 
     def best_point(
         self, *, cost_ratio: float | None = None, prevalence: float | None = None
     ) -> OperatingPoint:
-        """The point of least cost. Among equals, the highest threshold wins.
+        """The operating point of least cost. If several tie, the one with the highest threshold.
 
         Parameters
         ----------
         cost_ratio : float, optional
-            How many false positives one false negative is worth: the cost is
+            The cost of a false negative divided by that of a false positive. The total cost is
             ``cost_ratio * FN + FP``. Without it, the point maximises Youden's index,
             sensitivity + specificity − 1.
         prevalence : float, optional
-            The share of positives where the rule will be used, if it is not the sample's.
+            The fraction of positives where the rule will be used, if it is not the sample's.
             It needs `cost_ratio`.
 
         Examples
@@ -212,11 +283,11 @@ class RocCurve(Polyline):
     def point_for(
         self, *, sensitivity: float | None = None, specificity: float | None = None
     ) -> OperatingPoint:
-        """The best real threshold that reaches a wanted rate in this sample.
+        """The operating point that reaches a target sensitivity or specificity in this sample.
 
-        Give one of the two rates. Of the thresholds that reach it, this is the one that is best
-        at the other rate; among equals, the highest. On new cases it will fall short about half
-        of the time: :func:`guaranteed_threshold` allows for that.
+        Give one of the two rates. Of the thresholds that reach it, the result has the best value
+        of the other rate; if several tie, it is the highest. On new data it misses the target about
+        half of the time: :func:`guaranteed_threshold` allows for that.
 
         Examples
         --------
@@ -231,10 +302,10 @@ class RocCurve(Polyline):
         return self._point(int(np.argmax(self.tpr >= rate)))
 
     def convex_hull(self) -> "RocCurve":
-        """The curve of those thresholds that are the best for some ratio of costs.
+        """The ROC convex hull: the operating points that are optimal for some cost ratio.
 
-        A point between two of its corners can be had by choosing between their thresholds at
-        random. It has no three points in line.
+        A point between two vertices is attained by choosing between their thresholds at random.
+        No three vertices are collinear.
 
         Examples
         --------
@@ -255,14 +326,16 @@ class RocCurve(Polyline):
                     break
                 corners.pop()
             corners.append(new)
-        return _from_counts(self.thresholds[corners], x[corners], y[corners])
+        hull = _from_counts(self.thresholds[corners], x[corners], y[corners])
+        return with_extras(hull, _name=self._name, _class_sizes=self._class_sizes)
 
     def _point(self, index: int) -> OperatingPoint:
         negatives = self._false_positives[-1]
         specificity = (negatives - self._false_positives[index]) / negatives
-        return OperatingPoint(
+        point = OperatingPoint(
             float(self.thresholds[index]), float(self.tpr[index]), float(specificity)
         )
+        return with_extras(point, _class_sizes=self._class_sizes)
 
 
 def wanted_rate(
@@ -284,18 +357,18 @@ def roc_curve(
     pos_label: object = None,
     sample_weight: ArrayLike | None = None,
 ) -> RocCurve:
-    """The ROC curve of a score. Higher scores mean positive, and are never flipped.
+    """The ROC curve of a score. Higher scores mean positive, and are never reversed.
 
     Parameters
     ----------
     y : array-like of shape (n,)
         Two classes: booleans, {0, 1}, {−1, 1}, or any two labels with `pos_label`.
     score : array-like of shape (n,)
-        Finite numbers. Tied scores make one sloping segment.
+        Finite numbers, or an ordered categorical. Tied scores make one sloping segment.
     pos_label : optional
         The label of the positive class.
     sample_weight : array-like of shape (n,), optional
-        A weight of k counts as k copies of the row.
+        A weight of k counts as k copies of the example.
 
     Returns
     -------
@@ -307,20 +380,33 @@ def roc_curve(
     >>> curve.fpr, curve.tpr, curve.auc
     (array([0., 1., 1.]), array([0. , 0.5, 1. ]), 0.25)
     """
+    warn_if_reordered(y=y, score=score, sample_weight=sample_weight)
     positive = as_positive_mask(y, pos_label)
-    scores = as_numbers("score", score, len(positive))
+    scores = as_scores("score", score, len(positive))
     weight = np.ones(len(scores)) if sample_weight is None else as_weights(sample_weight, positive)
+    sizes = _class_sizes(positive, sample_weight)
 
     # Weighted sums round, so they need a stable order to be the same on every CPU.
     order = np.argsort(scores, stable=sample_weight is not None)[::-1]
     order = order[weight[order] > 0]
     scores, positive, weight = scores[order], positive[order], weight[order]
     last_of_its_score = np.append(scores[1:] != scores[:-1], True)
-    return _from_counts(
+    curve = _from_counts(
         thresholds=np.append(np.inf, scores[last_of_its_score].astype(np.float64)),
         false_positives=np.append(0.0, np.cumsum(weight * ~positive)[last_of_its_score]),
         true_positives=np.append(0.0, np.cumsum(weight * positive)[last_of_its_score]),
     )
+    return with_extras(curve, _name=name_of(score), _class_sizes=sizes)
+
+
+def _class_sizes(positive: NDArray, sample_weight: ArrayLike | None) -> tuple[float, float] | None:
+    """The numbers of positives and negatives, or None if the weights are not counts."""
+    if sample_weight is None:
+        return int(np.count_nonzero(positive)), int(np.count_nonzero(~positive))
+    copies = as_numbers("sample_weight", sample_weight).astype(np.float64)
+    if (copies % 1).any() or copies.max() > 2**53:
+        return None
+    return float(copies[positive].sum()), float(copies[~positive].sum())
 
 
 def _from_counts(thresholds: Floats, false_positives: Floats, true_positives: Floats) -> RocCurve:
