@@ -1,4 +1,4 @@
-"""Figures for the chapter on uncertainty."""
+"""Figures for the two chapters on uncertainty."""
 
 from collections.abc import Mapping, Sequence
 
@@ -24,7 +24,7 @@ def intervals(studies: Mapping[str, pd.DataFrame], truth: float) -> None:
             ax.plot(rows.index + 1, rows["auc"], marker, color=colour, label=label)
         ax.axhline(truth, color=INK, linewidth=1, linestyle="--", label="True AUC")
         ax.set(title=title, xlabel="Study")
-    axes[0].set_ylabel("AUC and its interval")
+    axes[0].set_ylabel("AUC and 95% confidence interval")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
 
 
@@ -40,9 +40,9 @@ def band(result: RocBand) -> None:
 def band_coverage(fpr: NDArray, pointwise: NDArray, whole: float, level: float) -> None:
     """How often a band holds the true curve at each rate, and at all of them together."""
     _, ax = plt.subplots(figsize=(7, 3.8))
-    ax.plot(fpr, pointwise, color=_BLUE, label="At this rate")
-    ax.axhline(level, color=GUIDE, linestyle=":", label="Promised", zorder=0)
-    ax.axhline(whole, color=_VERMILION, linestyle="--", label="At every rate at once")
+    ax.plot(fpr, pointwise, color=_BLUE, label="At each rate separately")
+    ax.axhline(level, color=GUIDE, linestyle=":", label="Nominal coverage", zorder=0)
+    ax.axhline(whole, color=_VERMILION, linestyle="--", label="At all rates together")
     ax.set(xlabel="False positive rate", ylabel="Coverage", xlim=(0, 1), ylim=(0, 1.02))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.legend(loc="center")
@@ -55,7 +55,7 @@ def averages(panels: Mapping[str, tuple[Sequence[RocCurve], AverageCurve, RocCur
         roc_axes(ax).set_title(title)
         for i, fold in enumerate(folds):
             ax.plot(fold.fpr, fold.tpr, color=GUIDE, linewidth=0.7, label=None if i else "Folds")
-        ax.plot(vertical.fpr, vertical.tpr, color=_BLUE, label="Vertical mean")
+        ax.plot(vertical.fpr, vertical.tpr, color=_BLUE, label="Vertical average")
         ax.plot(pooled.fpr, pooled.tpr, color=_ORANGE, linestyle=(0, (3, 1)), label="Pooled")
         ax.label_outer()
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
