@@ -24,7 +24,7 @@ def intervals(studies: Mapping[str, pd.DataFrame], truth: float) -> None:
             ax.plot(rows.index + 1, rows["auc"], marker, color=colour, label=label)
         ax.axhline(truth, color=INK, linewidth=1, linestyle="--", label="True AUC")
         ax.set(title=title, xlabel="Study")
-    axes[0].set_ylabel("AUC and 95% confidence interval")
+    axes[0].set_ylabel("AUC, with 95% interval")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
 
 
