@@ -5,7 +5,7 @@ WHOLE := book lab pdf test test-seeds test-pinned test-lowest test-newest lint b
 	install browser has-browser constraints clean
 BY_CHAPTER := page handouts refresh nbval check format
 
-.PHONY: help $(WHOLE) $(BY_CHAPTER)
+.PHONY: help mark $(WHOLE) $(BY_CHAPTER)
 .NOTPARALLEL:
 
 help:
@@ -16,3 +16,6 @@ $(WHOLE):
 
 $(BY_CHAPTER):
 	@$(PYTHON) make.py $@ $(CHAPTER) $(CHAPTERS)
+
+mark:
+	@$(PYTHON) make.py $@ $(if $(FOLDER),"$(FOLDER)")

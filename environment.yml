@@ -27,6 +27,7 @@ dependencies:
   - jupytext
   - nbclient
   - plotly>=6
+  - psutil
   - pypdf
   - seaborn>=0.13.2
   # Tests and lint

@@ -31,7 +31,7 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
 
 @command
 def book() -> None:
-    """Run the chapters that have changed, and build the site, notebooks and handouts."""
+    """Run the chapters that have changed, and build the site, slides, notebooks and handouts."""
     book_tool("book")
 
 
@@ -52,6 +52,14 @@ def lab() -> None:
 def handouts(chapters: list[str]) -> None:
     """Write notebooks without solutions into _build/handouts."""
     book_tool("handouts", *chapters)
+
+
+@command
+def mark(folder: Path, output: Path, time_limit: float) -> None:
+    """Mark submitted assignments. This runs the students' code with your permissions."""
+    # The tool runs in the project's folder, which may not be where the paths were typed.
+    paths = str(folder.absolute()), str(output.absolute())
+    python("-m", "_tools.assignment", *paths, str(time_limit))
 
 
 @command
@@ -256,6 +264,14 @@ def run(*arguments: str | Path) -> None:
         sys.exit(process.returncode)
 
 
+def add_marking_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", type=Path, help="the notebooks, which may be in subfolders")
+    add("--output", type=Path, default="marks.csv", help="a new CSV file; by default, %(default)s")
+    limit = "for each whole notebook; by default, %(default)s"
+    add("--time-limit", type=float, default=120, metavar="SECONDS", help=limit)
+
+
 def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"roclib needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
@@ -266,6 +282,8 @@ def main() -> None:
         choice.set_defaults(function=function)
         if "chapters" in function.__annotations__:
             choice.add_argument("chapters", nargs="*", help="such as auc; by default, all")
+        if function is mark:
+            add_marking_arguments(choice)
     arguments = vars(parser.parse_args())
     arguments.pop("function", parser.print_help)(**arguments)
 
