@@ -11,6 +11,7 @@ import joblib
 import nbformat
 
 from _tools import notebooks
+from _tools.assignment.handout import ASSIGNMENT, assignment_notebook
 from _tools.browser import chromium
 from _tools.execute import core_limits
 from _tools.format_cells import format_cells
@@ -26,15 +27,19 @@ from _tools.pages import (
 from _tools.pdf import write_pdf
 from _tools.runs import Run, current_runs
 from _tools.site import build_site
+from _tools.slides.decks import write_decks
+from _tools.slides.figures import labelled_figures
 
 Names = Sequence[str]
 
 
 def book(names: Names, folder: Path = BOOK) -> Path:
-    """Bring the site, the notebooks and the handouts up to date, and return the site."""
+    """Bring the site, slides, notebooks and handouts up to date, and return the site."""
     runs = current_runs(chapters([], folder))
     write_notebooks(runs)
+    _write_assignment(folder)
     site = build_site(folder, runs, build_folder(folder))
+    write_decks(folder, labelled_figures(run.notebook for run in runs), site)
     print(f"The book is {site / 'book' / 'index.html'}")
     return site
 
@@ -67,6 +72,7 @@ def check(names: Names, folder: Path = BOOK) -> None:
 
 def handouts(names: Names, folder: Path = BOOK) -> None:
     """Write the notebooks for students."""
+    _write_assignment(folder)
     for run in current_runs(chapters(names, folder)):
         _write_handout(run)
     print(f"The handouts are in {build_folder(folder) / 'handouts'}")
@@ -141,6 +147,10 @@ def _is_stored(run: Run) -> bool:
 def _write_handout(run: Run) -> None:
     path = build_folder(run.page.parent) / "handouts" / f"{run.page.stem}.ipynb"
     notebooks.write(notebooks.handout(run.notebook), path)
+
+
+def _write_assignment(book: Path) -> None:
+    notebooks.write(assignment_notebook(book), build_folder(book) / "handouts" / ASSIGNMENT)
 
 
 def _write_readme_figure(run: Run) -> None:

@@ -13,6 +13,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from _tools import dependencies, notebooks
+from _tools.assignment.handout import ASSIGNMENT, assignment_notebook
 from _tools.checks import CLAIMS, VALUES, recorded_values
 from _tools.convert import INSTALL, METADATA
 from _tools.labels import outline
@@ -39,6 +40,7 @@ def build_site(book: Path, runs: Sequence[Run], folder: Path) -> Path:
         _run_sphinx(source, site)
         stamp.write_text(inputs)
     _write_downloads(runs, site)
+    _add_assignment(book, site)
     return site
 
 
@@ -86,7 +88,8 @@ def _write_source(book: Path, runs: Sequence[Run], source: Path) -> None:
     """Copy the book for Sphinx, with an executed notebook in place of each chapter's Markdown."""
     shutil.rmtree(source, ignore_errors=True)
     pages = source / "book"
-    not_for_sphinx = shutil.ignore_patterns(".*", "*.ipynb", "__pycache__", "_tools", "rocbook")
+    folders = "__pycache__", "_tools", "rocbook", "slides"
+    not_for_sphinx = shutil.ignore_patterns(".*", "*.ipynb", *folders)
     shutil.copytree(book, pages, ignore=not_for_sphinx)
     shutil.copy(book.parent / "_toc.yml", source)
     by_name = {run.page.stem: run for run in runs}
@@ -97,6 +100,13 @@ def _write_source(book: Path, runs: Sequence[Run], source: Path) -> None:
         else:
             text = outline(page) if has_code(page) else page.read_text(encoding="utf-8")
             page.write_text(_for_sphinx(text, {}, by_name), encoding="utf-8")
+
+
+def _add_assignment(book: Path, site: Path) -> None:
+    assignment = assignment_notebook(book)
+    notebooks.write(assignment, site / "handouts" / ASSIGNMENT)
+    with zipfile.ZipFile(site / "handouts.zip", "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(f"handouts/{ASSIGNMENT}", notebooks.as_text(assignment))
 
 
 def _run_sphinx(source: Path, site: Path) -> None:

@@ -154,6 +154,12 @@ def test_a_stopped_notebook_keeps_its_answers_and_leaves_nothing(
         assert child.status() == psutil.STATUS_ZOMBIE
 
 
+def test_a_notebook_that_uses_too_much_memory_is_stopped(monkeypatch):
+    monkeypatch.setattr("_tools.assignment.submission.MEMORY_LIMIT_GB", 0.005)
+    (problem,) = run_cells(["import time; time.sleep(200)"], 300).problems
+    assert problem.startswith("the memory limit")
+
+
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@A1", "\t=1", "007", "12E3", "1" * 16])
 def test_text_stays_text_in_a_spreadsheet(text):
     write_marks([Result(text, text, notes=[text])], file := io.StringIO())

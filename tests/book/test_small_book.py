@@ -36,6 +36,7 @@ show_table(pd.DataFrame([range(1000, 1030)]))  # LONG the_end_of_the_line
 tags: [hide-input]
 mystnb:
   figure:
+    name: fig-point
     caption: A point, at {eval}`f"{'*1* <b> $x$'}"`.
   image: {alt: It rises.}
 ---
@@ -92,6 +93,8 @@ def site(write_page):
     shutil.copytree(BOOK / "_static", book / "_static")
     shutil.copy(BOOK / "conftest.py", book)
     (book / "index.md").write_text("# Start\n")
+    (book / "slides").mkdir()
+    (book / "slides/class.md").write_text("# A class\n\n![](fig-point)\n")
     (book.parent / "_toc.yml").write_text(
         "{format: jb-book, root: book/index, chapters: [file: book/chapter]}"
     )
@@ -117,6 +120,14 @@ def test_the_download_holds_its_figure_and_says_how_to_install(site):
     notebook = nbformat.read(site / "notebooks/chapter.ipynb", as_version=4)
     assert 'pip install "roclib[book] @ git+https://' in notebook.cells[0].source
     assert "<svg" in text_of(site / "notebooks/chapter.ipynb")
+
+
+def test_the_build_writes_the_slides_and_the_assignment(site):
+    assert 'alt="It rises."' in text_of(site / "slides/class.html")
+    assert not (site.parent / "source/book/slides").exists()
+    assignment = text_of(site.parent / "handouts/assignment.ipynb")
+    assert assignment == text_of(site / "handouts/assignment.ipynb")
+    assert "handouts/assignment.ipynb" in zipfile.ZipFile(site / "handouts.zip").namelist()
 
 
 def test_values_stay_text_and_claims_stay_off_the_page(site):
