@@ -19,7 +19,10 @@ for module in castro, gaussians, sebag:
             function.__kwdefaults__["seed"] += 1
 """
 NOTHING_RANDOM = {"data", "speed"}
-QUICK = {"auc", "uncertainty", "pitfalls", "evolution-strategy", "split-error", "gaussians"}
+QUICK = {
+    *("roc-space", "auc", "precision-recall", "uncertainty", "curve-uncertainty", "calibration"),
+    *("classes-and-groups", "pitfalls", "imbalanced-learning", "evolution-strategy", "split-error"),
+}
 
 
 @pytest.mark.parametrize(
