@@ -25,9 +25,9 @@ sphinx:
   # Otherwise html_theme_options below would replace the options set above.
   recursive_update: true
   config:
-    # In full, to leave out sphinx_thebe, whose script fails on every page.
+    # In full, to leave out sphinx_thebe, whose script fails on every page, and
+    # sphinx_togglebutton, whose script fails at a click on a solution's title.
     extensions:
-      - sphinx_togglebutton
       - sphinx_copybutton
       - myst_nb
       - jupyter_book
@@ -40,6 +40,7 @@ sphinx:
       - sphinx-mathjax-offline
       - sphinxcontrib.bibtex
       - sphinx_exercise
+      - _tools.sphinx_body
       - _tools.sphinx_buttons
       - _tools.sphinx_extension
       - _tools.sphinx_quiz
@@ -57,7 +58,10 @@ sphinx:
     napoleon_use_ivar: true
     html_show_copyright: false
     html_static_path: [book/_static]
-    html_css_files: [book.css]
+    html_css_files: [book.css, quiz.css]
+    html_js_files: [downloads.js, wide.js]
     html_theme_options:
       # The theme's default hides the menu on phones.
       navbar_persistent: []
+      # The arrow keys belong to the sliders, the quizzes and the wide tables.
+      navigation_with_keys: false

@@ -7,7 +7,8 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from _tools.checks import CLAIMS, UNCHECKED, claims_source, refuse_misplaced_checks, values_cells
-from _tools.exercises import EXERCISE, FOLDED, SOLUTION, Exercises, Piece
+from _tools.exercises import CHECK_COMMENT, EXERCISE, FOLDED, SOLUTION, Exercises, Piece
+from _tools.labels import number_prefix
 from _tools.pages import ChapterError, figure_options, has_tag, read_cells
 from _tools.plain_markdown import PlainMarkdown
 from _tools.repository import find_repository, how_to_install
@@ -37,7 +38,8 @@ METADATA = {
 def convert(page: Path) -> NotebookNode:
     """The page as a notebook, with placeholders where its prose has {eval} values."""
     plain = PlainMarkdown(page)
-    exercises = Exercises()
+    prefix = number_prefix(page)
+    exercises = Exercises(prefix)
     cells: list[NotebookNode] = []
     figures = 0
 
@@ -50,10 +52,13 @@ def convert(page: Path) -> NotebookNode:
     for cell in read_cells(page):
         if cell.cell_type == "code":
             exercises.note_content()
+            if exercises.is_check(cell.source):
+                # JupyterLab shows the first line of a folded cell.
+                cell.source = f"{CHECK_COMMENT}\n{cell.source}"
             add([_code_cell(cell)])
             if caption := figure_options(cell).get("caption"):
                 figures += 1
-                add(_passage(plain.rewrite(f"**Fig. {figures}.** {caption}"), {}))
+                add(_passage(plain.rewrite(f"**Fig. {prefix}{figures}.** {caption}"), {}))
         else:
             for piece in exercises.split(cell.source):
                 add(_passage(plain.rewrite(piece.text), _metadata(piece, cell)))

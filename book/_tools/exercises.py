@@ -18,6 +18,10 @@ EXERCISE = "exercise"
 SOLUTION = "solution"
 FOLDED = "jp-MarkdownHeadingCollapsed"
 
+# The code of a check, which makes a checker or calls one, and its first line in a notebook.
+CHECK_CALL = re.compile(r"\b(value|function)_checker\(|^check_\w+\(", re.M)
+CHECK_COMMENT = "# Run this cell to check your answer."
+
 _VERDICT = re.compile("^(" + "|".join(map(re.escape, [NOT_TRIED, NOT_YET, RIGHT])) + ")", re.M)
 
 
@@ -32,7 +36,8 @@ class Piece:
 class Exercises:
     """Cuts the passages of one page at their exercises, and knows when a solution is open."""
 
-    def __init__(self) -> None:
+    def __init__(self, prefix: str) -> None:
+        self._prefix = prefix
         self.in_solution = False
         self._labels: list[str] = []
         self._solved: list[str] = []
@@ -70,11 +75,18 @@ class Exercises:
         if self._just_closed:
             raise ChapterError("only an exercise or a heading may follow a {solution-end}")
 
+    def is_check(self, code: str) -> bool:
+        """Whether code at this place checks the student's answer to an exercise."""
+        return len(self._labels) > len(self._solved) and bool(CHECK_CALL.search(code))
+
     def finish(self) -> None:
         """Refuse a page that ends within a solution, or leaves an exercise without one."""
         self._require_closed()
         if unsolved := [label for label in self._labels if label not in self._solved]:
             raise ChapterError(f"the exercise {unsolved[0]!r} has no solution")
+
+    def _number(self) -> str:
+        return f"{self._prefix}{len(self._labels)}"
 
     def _require_closed(self) -> None:
         if self.in_solution:
@@ -87,7 +99,7 @@ class Exercises:
         if not title or "label" not in options:
             raise ChapterError("an {exercise} needs a title and a :label:")
         self._labels.append(options["label"])
-        return Piece("exercise", f"### Exercise {len(self._labels)} ({title})\n\n{body}")
+        return Piece("exercise", f"### Exercise {self._number()} ({title})\n\n{body}")
 
     def _open(self, label: str, options: dict[str, str], body: str) -> Piece:
         self._require_closed()
@@ -97,7 +109,7 @@ class Exercises:
             raise ChapterError("a {solution-start} holds the line ':class: dropdown' and no text")
         self._solved.append(label)
         self.in_solution = True
-        return Piece("solution", f"#### Solution to exercise {len(self._labels)}")
+        return Piece("solution", f"#### Solution to exercise {self._number()}")
 
 
 def check_verdicts(notebook: NotebookNode) -> None:

@@ -5,6 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+import yaml
+
 from _tools.pages import ChapterError, directive, figure_options, has_code, parse, read_cells
 
 # The least that Sphinx accepts as the target of each kind of reference.
@@ -18,7 +20,7 @@ _STAND_INS = {
 
 @dataclass(frozen=True)
 class Target:
-    """`text` is a section's heading, or the number of anything else within its page."""
+    """`text` is a section's heading, or the number that the site gives anything else."""
 
     page: Path
     kind: Literal["section", "figure", "equation", "exercise"]
@@ -40,13 +42,26 @@ def address(page: Path) -> str:
     return page.with_suffix(".ipynb").name if has_code(page) else page.name
 
 
+def number_prefix(page: Path) -> str:
+    """What precedes the numbers of a page's figures, equations and exercises: "3." in chapter 3."""
+    contents = page.parent.parent / "_toc.yml"
+    numbered = _numbered(contents.read_text(encoding="utf-8")) if contents.is_file() else []
+    return f"{numbered.index(page.stem) + 1}." if page.stem in numbered else ""
+
+
+@cache
+def _numbered(contents: str) -> list[str]:
+    parts = [part for part in yaml.safe_load(contents).get("parts", []) if part.get("numbered")]
+    return [Path(entry["file"]).stem for part in parts for entry in part["chapters"]]
+
+
 def targets(page: Path) -> dict[str, Target]:
     """The page's labels."""
-    return _targets(page, page.read_text(encoding="utf-8"))
+    return _targets(page, page.read_text(encoding="utf-8"), number_prefix(page))
 
 
 @cache  # The text is part of the key, so that an edited page is read again.
-def _targets(page: Path, text: str) -> dict[str, Target]:
+def _targets(page: Path, text: str, prefix: str) -> dict[str, Target]:
     found: dict[str, Target] = {}
     figures = equations = exercises = 0
     for cell in read_cells(page):
@@ -54,17 +69,18 @@ def _targets(page: Path, text: str) -> dict[str, Target]:
         if "caption" in options:
             figures += 1
             if "name" in options:
-                found[options["name"]] = Target(page, "figure", str(figures))
+                found[options["name"]] = Target(page, "figure", f"{prefix}{figures}")
         tokens = parse(cell.source) if cell.cell_type == "markdown" else []
         for index, token in enumerate(tokens):
             following = tokens[index + 1 : index + 3]
             if token.type == "math_block_label":
                 equations += 1
-                found[token.info] = Target(page, "equation", str(equations))
+                found[token.info] = Target(page, "equation", f"{prefix}{equations}")
             elif (block := directive(token)) and block.name == "exercise":
                 exercises += 1
                 if "label" in block.options:
-                    found[block.options["label"]] = Target(page, "exercise", str(exercises))
+                    number = f"{prefix}{exercises}"
+                    found[block.options["label"]] = Target(page, "exercise", number)
             elif token.type == "myst_target" and following and following[0].type == "heading_open":
                 found[token.content] = Target(page, "section", following[1].content)
     return found

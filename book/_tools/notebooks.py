@@ -12,12 +12,18 @@ from _tools.checks import fill_in, is_check, is_unchecked
 from _tools.convert import convert
 from _tools.dependencies import digest
 from _tools.execute import is_image
-from _tools.exercises import EXERCISE, SOLUTION
+from _tools.exercises import SOLUTION
 from _tools.pages import code_cells, has_tag
+from _tools.predictions import fold_answers
 
 _SEAL = "roclib_digest"
 _TERM = re.compile(r"\[([^\[\]]*)\]\(glossary\.md\)")
 _LINK_TO_PAGE = re.compile(r"\[([^\[\]]*)\]\([\w-]+\.md(?:#[^\s)]*)?\)")
+_EXERCISES = re.compile(r"^## Exercises$", re.M)
+_HOW_TO_CHECK = (
+    "*Write your answer in its cell and run it. Then run the folded cell below it, which checks "
+    "the answer. The solutions are in the book.*"
+)
 
 
 def stored(executed: NotebookNode) -> NotebookNode:
@@ -50,12 +56,10 @@ def handout(executed: NotebookNode) -> NotebookNode:
     notebook.cells = [c for c in notebook.cells if not has_tag(c, SOLUTION) and not is_check(c)]
     for cell in code_cells(notebook):
         cell.outputs, cell.execution_count = [], None
-    if any(has_tag(cell, EXERCISE) for cell in notebook.cells):
-        notebook.cells[
-            0
-        ].source += (
-            "\n\n*The folded cell under each answer checks it. The solutions are in the book.*"
-        )
+    fold_answers(notebook.cells)
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = _EXERCISES.sub(rf"\g<0>\n\n{_HOW_TO_CHECK}", cell.source)
     return notebook
 
 

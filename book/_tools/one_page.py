@@ -7,6 +7,8 @@ from urllib.parse import unquote, urlsplit
 
 from bs4 import BeautifulSoup, Tag
 
+from _tools import on_paper
+
 STYLE = Path(__file__).with_name("print.css")
 
 
@@ -75,14 +77,9 @@ def _absolute(tag: Tag, page: Path) -> Tag:
 
 def _article(page: BeautifulSoup, path: Path, printed: set[Path]) -> Tag:
     article = page.select("article.bd-article")[0]
-    for tag in article.select("script, summary, .headerlink, .toctree-wrapper, .backrefs"):
+    for tag in article.select("script, .headerlink, .toctree-wrapper, .backrefs"):
         tag.decompose()
-    for folded in article.select("details"):
-        folded.name = "div"
-    # Solutions cannot be folded on paper, so they wait at the end of their chapter.
-    if solutions := article.select(".solution.admonition"):
-        article.append(page.new_tag("h2", string="Solutions"))
-        article.extend(solutions)
+    on_paper.adapt(page, article)
     for tag in article.select("[id]"):
         tag["id"] = f"{path.stem}--{tag['id']}"
     article["id"] = path.stem

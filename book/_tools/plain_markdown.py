@@ -49,6 +49,7 @@ class PlainMarkdown:
     def __init__(self, page: Path) -> None:
         self.page = page
         self.citations = Citations(page.parent)
+        self._questions = 0
 
     def rewrite(self, passage: str) -> str:
         """The passage in plain Markdown, with a placeholder for each {eval}."""
@@ -77,7 +78,8 @@ class PlainMarkdown:
 
     def _directive(self, name: str, argument: str, body: str) -> str:
         if name == "quiz":
-            return self.rewrite(quiz.as_markdown(body))
+            self._questions += 1
+            return self.rewrite(quiz.as_markdown(body, self._questions))
         if name == "admonition":
             heading = self.rewrite(argument)
         elif name in ADMONITIONS:
@@ -138,7 +140,6 @@ class PlainMarkdown:
         target = find_target(label, self.page)
         if target.kind != kind:
             raise ChapterError(f"{label!r} is not the label of any {kind}")
-        # A notebook counts from 1, so that moving a chapter changes no notebook.
         number = form.format(target.text)
         if target.page == self.page:
             return number

@@ -43,7 +43,7 @@ def read_question(body: str) -> tuple[str, list[Choice]]:
     return question.strip(), choices
 
 
-def as_markdown(body: str) -> str:
+def as_markdown(body: str, number: int) -> str:
     """The question for a notebook, where a click on a choice unfolds its explanation."""
     question, choices = read_question(body)
     listed = [f"**{choice.letter}.** {choice.text}" for choice in choices]
@@ -51,4 +51,4 @@ def as_markdown(body: str) -> str:
         f"<details><summary>I choose {choice.letter}</summary>\n\n{choice.feedback}\n\n</details>"
         for choice in choices
     ]
-    return "\n\n".join([f"**Question.** {question}", *listed, *folded])
+    return "\n\n".join([f"**Question {number}**", question, *listed, *folded])

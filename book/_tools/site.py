@@ -15,6 +15,7 @@ from nbformat import NotebookNode
 from _tools import dependencies, notebooks
 from _tools.checks import CLAIMS, VALUES, recorded_values
 from _tools.convert import INSTALL, METADATA
+from _tools.downloads import embed_downloads
 from _tools.labels import outline
 from _tools.pages import ROOT, ChapterError, has_code, has_tag
 from _tools.plain_markdown import INLINE, role_content
@@ -39,6 +40,7 @@ def build_site(book: Path, runs: Sequence[Run], folder: Path) -> Path:
         _run_sphinx(source, site)
         stamp.write_text(inputs)
     _write_downloads(runs, site)
+    embed_downloads(site)
     return site
 
 
@@ -118,9 +120,11 @@ def _run_sphinx(source: Path, site: Path) -> None:
 
 
 def _write_downloads(runs: Sequence[Run], site: Path) -> None:
+    (site / "markdown").mkdir(exist_ok=True)
     with zipfile.ZipFile(site / "handouts.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for run in runs:
             name, handout = f"{run.page.stem}.ipynb", notebooks.handout(run.notebook)
             notebooks.write(notebooks.download(run.notebook), site / "notebooks" / name)
             notebooks.write(handout, site / "handouts" / name)
             archive.writestr(f"handouts/{name}", notebooks.as_text(handout))
+            shutil.copyfile(run.page, site / "markdown" / run.page.name)

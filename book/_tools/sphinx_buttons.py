@@ -40,6 +40,7 @@ def _add_buttons(
     downloads[:0] = [
         download("Notebook", "This page as a notebook", "code", f"notebooks/{notebook.name}"),
         download("Handout", "The notebook without solutions", "pen", f"handouts/{notebook.name}"),
+        download("Markdown", "The source of this page", "file", f"markdown/{notebook.stem}.md"),
     ]
     if repository := find_repository(Path(app.srcdir, "book")):
         launchers = [

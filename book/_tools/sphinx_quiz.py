@@ -5,7 +5,7 @@ from docutils.statemachine import StringList
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
-from _tools.quiz import read_question
+from _tools.quiz import Choice, read_question
 
 
 class Quiz(SphinxDirective):
@@ -15,22 +15,37 @@ class Quiz(SphinxDirective):
 
     def run(self) -> list[nodes.Node]:
         question, choices = read_question("\n".join(self.content))
-        name = f"quiz-{self.env.new_serialno('quiz')}"
-        parts = [_html(f'<div class="quiz" role="radiogroup" aria-labelledby="{name}">')]
-        parts.append(self._parsed(question, "quiz-question", ids=[name]))
-        for choice in choices:
-            kind = "right" if choice.is_right else "wrong"
-            parts += [
-                _html(f'<div class="quiz-choice {kind}"><label><input type="radio" name="{name}">'),
-                self._parsed(f"**{choice.letter}.** {choice.text}", "quiz-text"),
-                _html('</label><div aria-live="polite">'),
-                self._parsed(choice.feedback, "quiz-feedback"),
-                _html("</div></div>"),
-            ]
-        return [*parts, _html("</div>")]
+        number = self.env.new_serialno("quiz") + 1
+        name = f"quiz-question-{number}"
+        return [
+            _html(
+                f'<div class="quiz" role="radiogroup" aria-labelledby="{name}">'
+                f'<div id="{name}"><p class="quiz-number">Question {number}</p>'
+            ),
+            self._parsed(question, "quiz-question"),
+            _html("</div>"),
+            *(node for choice in choices for node in self._choice(choice, name)),
+            _html("</div>"),
+        ]
 
-    def _parsed(self, text: str, kind: str, **attributes: list[str]) -> nodes.Node:
-        box = nodes.container(classes=[kind], **attributes)
+    def _choice(self, choice: Choice, name: str) -> list[nodes.Node]:
+        # A label may hold no paragraph.
+        text, messages = self.state.inline_text(choice.text, self.lineno)
+        return [
+            _html(
+                f'<div class="quiz-choice {"right" if choice.is_right else "wrong"}"><label>'
+                f'<input type="radio" name="{name}" autocomplete="off">'
+                f'<strong class="quiz-letter">{choice.letter}.</strong> '
+            ),
+            nodes.inline("", "", *text, classes=["quiz-text"]),
+            _html('</label><div aria-live="polite">'),
+            self._parsed(choice.feedback, "quiz-feedback"),
+            *messages,
+            _html("</div></div>"),
+        ]
+
+    def _parsed(self, text: str, kind: str) -> nodes.Node:
+        box = nodes.container(classes=[kind])
         self.state.nested_parse(StringList(text.splitlines()), self.content_offset, box)
         return box
 

@@ -16,6 +16,9 @@ NOT_YET = "Not yet."
 
 Checker = Callable[[Any], None]
 
+_LONGEST_ARGUMENTS = 70
+_MOST_PARTS_NAMED = 4
+
 
 def value_checker(
     expected: Any, *, hint: str, mistakes: Mapping[str, Any] | None = None, tolerance: float = 1e-6
@@ -31,15 +34,20 @@ def value_checker(
     mistakes : dict, optional
         More particular hints, each with the wrong answer that earns it.
     tolerance : float, default 1e-6
-        How far each number may lie from the right one.
+        How far each number may lie from the right one. For a rounded answer, use half a unit in
+        its last digit.
     """
     expected, mistakes = copy.deepcopy((expected, dict(mistakes or {})))
     _refuse_right_mistakes(expected, mistakes, tolerance)
 
     def check(answer: Any) -> None:
-        print(
-            NOT_TRIED if _is_blank(answer) else _judge(answer, expected, hint, mistakes, tolerance)
-        )
+        if _is_blank(answer):
+            print(NOT_TRIED)
+        elif _agree(answer, expected, tolerance):
+            print(RIGHT)
+        else:
+            where = _wrong_parts(answer, expected, tolerance)
+            print(_not_yet(where, _earned_hint(answer, hint, mistakes, tolerance)))
 
     return check
 
@@ -86,27 +94,85 @@ def function_checker(
             return NOT_TRIED
         if not callable(function):
             return f"{NOT_YET} Pass the function itself, without calling it."
+        answers = []
         try:
             with warnings.catch_warnings(action="ignore"), redirect_stderr(io.StringIO()):
-                answers = answers_of(function)
+                for case in cases:
+                    answers.append(function(*copy.deepcopy(case)))
         except NotImplementedError:
             return NOT_TRIED
         except (Exception, SystemExit) as error:
-            return f"{NOT_YET} Your function raised {type(error).__name__}: {error}\nHint: {hint}"
+            raised = f"{type(error).__name__}: {error}"
+            return _not_yet(f"In {_case(cases, len(answers))}, your function raised {raised}", hint)
         if all(map(_is_blank, answers)):
             return f"{NOT_TRIED} The function returns nothing."
-        return _judge(answers, expected, hint, wrong, tolerance)
+        failed = [n for n, right in enumerate(expected) if not _agree(answers[n], right, tolerance)]
+        if not failed:
+            return RIGHT
+        first = failed[0]
+        where = (
+            f"Your function passes {len(cases) - len(failed)} of the {len(cases)} test cases. "
+            f"It fails {_case(cases, first)}. "
+            + _wrong_parts(answers[first], expected[first], tolerance)
+        )
+        return _not_yet(where, _earned_hint(answers, hint, wrong, tolerance))
 
     return lambda function: print(verdict(function))
 
 
-def _judge(
-    answer: Any, expected: Any, hint: str, mistakes: Mapping[str, Any], tolerance: float
-) -> str:
-    if _agree(answer, expected, tolerance):
-        return RIGHT
-    earned = (text for text, wrong in mistakes.items() if _agree(answer, wrong, tolerance))
-    return f"{NOT_YET}\nHint: {next(earned, hint)}"
+def _not_yet(where: str, hint: str) -> str:
+    return f"{NOT_YET} {where}".rstrip() + f"\nHint: {hint}"
+
+
+def _earned_hint(answer: Any, hint: str, mistakes: Mapping[str, Any], tolerance: float) -> str:
+    return next(
+        (text for text, wrong in mistakes.items() if _agree(answer, wrong, tolerance)), hint
+    )
+
+
+def _wrong_parts(answer: Any, expected: Any, tolerance: float) -> str:
+    """A sentence on where a wrong answer is wrong. It quotes none of the right values."""
+    given, right = _plain(answer), _plain(expected)
+    if isinstance(right, dict):
+        if not isinstance(given, dict) or given.keys() != right.keys():
+            # Keys that are not names may be part of the answer.
+            named = all(isinstance(key, str) for key in right)
+            keys = f"the keys {_listed(list(map(repr, right)))}" if named else "other keys"
+            return f"The answer should be a dict with {keys}."
+        parts = [(repr(key), given[key], right[key]) for key in right]
+    elif isinstance(right, list):
+        if not isinstance(given, list):
+            return "The answer should be a tuple, a list or an array."
+        if len(given) != len(right):
+            return f"The answer has too {'few' if len(given) < len(right) else 'many'} parts."
+        names = [str(position) for position in range(1, len(right) + 1)]
+        if dataclasses.is_dataclass(expected):
+            names = [repr(field.name) for field in dataclasses.fields(expected)]
+        parts = list(zip(names, given, right, strict=True))
+    elif isinstance(given, str) != isinstance(right, str) or isinstance(given, list | dict):
+        return f"The answer should be {'a string' if isinstance(right, str) else 'one number'}."
+    else:
+        return ""
+    wrong = [name for name, part, wanted in parts if not _agree(part, wanted, tolerance)]
+    subject, verb = ("Part", "is") if len(wrong) == 1 else ("Parts", "are")
+    if len(wrong) > _MOST_PARTS_NAMED + 1:
+        wrong[_MOST_PARTS_NAMED:] = [f"{len(wrong) - _MOST_PARTS_NAMED} others"]
+    count = f" of {len(parts)}" if wrong[-1].isdigit() else ""
+    return f"{subject} {_listed(wrong)}{count} {verb} wrong."
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def _case(cases: Sequence[tuple[Any, ...]], index: int) -> str:
+    """The case's number, and its arguments if they are short."""
+    plain = (np.asarray(a).tolist() if hasattr(a, "__array__") else a for a in cases[index])
+    arguments = ", ".join(map(repr, plain))
+    # A function or another object prints as <...>, which tells a student nothing.
+    if len(arguments) > _LONGEST_ARGUMENTS or "<" in arguments:
+        return f"case {index + 1}"
+    return f"case {index + 1}, with the arguments ({arguments})"
 
 
 def _refuse_right_mistakes(expected: Any, mistakes: Mapping[str, Any], tolerance: float) -> None:
@@ -139,7 +205,8 @@ def _agree(answer: Any, expected: Any, tolerance: float) -> bool:
             _agree(part, right, tolerance) for part, right in zip(answer, expected, strict=True)
         )
     if isinstance(answer, float) and isinstance(expected, float):
-        return answer == expected or abs(answer - expected) <= tolerance
+        # 0.125 may be rounded to 0.13, although in floating point they differ by over 0.005.
+        return answer == expected or abs(answer - expected) <= tolerance * (1 + 1e-9)
     return False
 
 
