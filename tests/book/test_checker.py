@@ -67,12 +67,47 @@ def test_any_right_function_passes(verdict, check_sort, right):
 def test_a_wrong_function_fails_and_learns_nothing(verdict, check_sort, wrong):
     printed = verdict(check_sort, wrong)
     assert printed.startswith("Not yet.")
-    assert "731" not in printed
+    assert "731" not in printed.replace("the arguments ([731, 12, 12])", "")
 
 
 def test_a_known_mistake_earns_its_own_hint(verdict, check_sort):
-    assert verdict(check_sort, lambda values: sorted(set(values))) == "Not yet.\nHint: Ties.\n"
-    assert verdict(check_sort, list) == "Not yet.\nHint: Order them.\n"
+    assert verdict(check_sort, lambda values: sorted(set(values))).endswith("\nHint: Ties.\n")
+    assert verdict(check_sort, list).endswith("\nHint: Order them.\n")
+
+
+@pytest.mark.parametrize(
+    ("expected", "answer", "said"),
+    [
+        ((0.07477, 0.00808), (0.074, 0.009), " Parts 1 and 2 of 2 are wrong."),
+        ((0.07477, 0.00808), (0.075, 0.009), " Part 2 of 2 is wrong."),
+        ({"cut": 30, "cost": 3}, {"cost": 4, "cut": 30}, " Part 'cost' is wrong."),
+        (
+            {"cut": 30, "cost": 3},
+            (30, 3),
+            " The answer should be a dict with the keys 'cut' and 'cost'.",
+        ),
+        ({30: 3}, {55: 3}, " The answer should be a dict with other keys."),
+        (range(1, 10), [0] * 9, " Parts 1, 2, 3, 4 and 5 others are wrong."),
+        ((1, 2), (1,), " The answer has too few parts."),
+        ((1, 2), 1, " The answer should be a tuple, a list or an array."),
+        (0.5, "0.5", " The answer should be one number."),
+        (0.5, 0.6, ""),
+    ],
+)
+def test_the_wrong_part_of_a_value_is_named(verdict, expected, answer, said):
+    check = value_checker(expected, hint="Count.", tolerance=0.0005)
+    assert verdict(check, answer) == f"Not yet.{said}\nHint: Count.\n"
+
+
+def test_the_failing_case_is_named_with_its_arguments_if_they_are_short(verdict):
+    check = function_checker(sum, [([1],), (np.array([2, 3]),), (np.arange(99),)], hint="")
+    assert "1 of the 3 test cases. It fails case 2, with the arguments ([2, 3])." in verdict(
+        check, max
+    )
+    assert "It fails case 3.\n" in verdict(check, lambda values: sum(values[:2]))
+    assert "In case 1, with the arguments ([1]), your function raised" in verdict(
+        check, np.linalg.inv
+    )
 
 
 def test_an_attempt_cannot_alter_the_cases(verdict, check_sort):
@@ -88,6 +123,7 @@ def test_an_attempt_cannot_alter_the_cases(verdict, check_sort):
         ((1, 2), (1.006, 2), "Not yet"),
         ((1, 1), 1, "Not yet"),
         (0, 0, "Right"),
+        (0.125, 0.13, "Right"),
         (0.5, "0.5", "Not yet"),
         (0.5, np.ndarray, "Not yet"),
         ("SVM", " svm", "Right"),

@@ -25,6 +25,23 @@ mystnb:
 pass
 ```
 """
+QUIZ = """\
+:::{quiz}
+Which?
+
+- [ ] One.
+
+  Too few.
+- [x] Two,
+  or $2$.
+
+  See {term}`recall`.
+- [ ] Three.
+
+  Too many.
+:::
+
+"""
 
 
 @pytest.fixture
@@ -32,6 +49,7 @@ def passages(write_page):
     def rewrite(text):
         page = write_page(text + CELL)
         write_page(OTHER, "other", beside=page)
+        page.with_name("glossary.md").write_text("# Glossary\n")
         return [cell.source for cell in convert(page).cells[1:] if cell.cell_type == "markdown"]
 
     return rewrite
@@ -51,6 +69,8 @@ def passages(write_page):
         ("{py:func}`~roclib.auc`", "`auc`"),
         (":::{note}\nSee {cite:t}`three`.\n:::", "> **Note**\n>\n> See Ash et al. (2001)."),
         ("```{admonition} Aims\n:class: tip\n\n- one\n```", "> **Aims**\n>\n> - one"),
+        ("{term}`recall`", "[recall](glossary.md)"),
+        ("{term}`Recalls\n<recall>`", "[Recalls](glossary.md)"),
         ("% a comment\n\nText", "Text"),
     ],
 )
@@ -71,6 +91,25 @@ def test_plain_markdown_is_left_alone(passages, text):
     assert passages(text)[0] == text
 
 
+def test_a_quiz_lists_its_choices_and_folds_each_explanation(passages):
+    text = passages(QUIZ + QUIZ)[0]
+    assert text.startswith("**Question 1**\n\nWhich?\n\n**A.** One.\n\n**B.** Two, or $2$.\n\n")
+    assert "I choose A</summary>\n\n**Not correct.** Too few.\n\n</details>" in text
+    assert "I choose B</summary>\n\n**Correct.** See [recall](glossary.md).\n\n</details>" in text
+    assert "**Question 2**" in text
+
+
+def test_numbers_start_with_that_of_the_chapter(write_page):
+    page = write_page("$$\nx\n$$ (eq-x)\n\n{numref}`fig-far`" + CELL)
+    other = write_page(OTHER, "other", beside=page)
+    (page.parents[1] / "_toc.yml").write_text(
+        "parts: [{chapters: [file: book/aside]}, {numbered: 1, chapters: [file: book/other]},"
+        " {numbered: 1, chapters: [file: book/chapter]}]"
+    )
+    assert convert(page).cells[1].source.startswith("$$\nx \\tag{2.1}\n$$\n\nFig. 1.1 of")
+    assert convert(other).cells[-1].source == "**Fig. 1.1.** A line."
+
+
 def test_only_cited_works_are_listed(passages):
     references = passages("{cite:t}`three`")[1]
     assert "Trees" in references
@@ -85,6 +124,9 @@ def test_only_cited_works_are_listed(passages):
         ("::::{note}\n:::{margin}\nx\n:::\n::::", "directive {margin}"),
         ("- item\n\n  :::{note}\n  x\n  :::", "cannot hold a directive"),
         ("Text[^a]\n\n[^a]: Aside", "footnotes"),
+        (QUIZ.replace("[x]", "[ ]"), "one of them right"),
+        (QUIZ.replace("[ ]", "[x]"), "one of them right"),
+        (QUIZ.replace("  Too few.\n", ""), "paragraph that explains"),
         ("{eval}`total`", "f-string"),
         ("{cite:t}`nobody`", "nobody"),
         ("{ref}`nowhere`", "nowhere"),

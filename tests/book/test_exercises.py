@@ -1,5 +1,6 @@
 """The rules for exercises, and the handouts of the committed chapters. Nothing is run here."""
 
+import re
 import subprocess
 import sys
 
@@ -9,8 +10,8 @@ from nbformat.v4 import new_output
 
 from _tools.convert import convert
 from _tools.exercises import FOLDED, SOLUTION, check_verdicts
-from _tools.notebooks import handout, write
-from _tools.pages import BOOK, ChapterError, has_tag
+from _tools.notebooks import download, handout, write
+from _tools.pages import BOOK, ChapterError, code_cells, has_tag
 
 CELL = "```{code-cell} ipython3\npass\n```\n\n"
 ASK = ":::{exercise} Open: why\n:label: ex-why\n\nSay why.\n:::\n\n"
@@ -66,6 +67,29 @@ def test_a_wrong_verdict_is_refused(write_page, stub, solution, message):
         cell.outputs = [new_output("stream", text=text)]
     with pytest.raises(ChapterError, match=message):
         check_verdicts(notebook)
+
+
+def test_a_check_says_what_it_is_in_its_first_line(write_page):
+    check = CELL.replace("pass", "check_why(answer)")
+    notebook = convert(write_page(check + ASK + CELL + check + START + check + END))
+    assert [cell.source.splitlines()[0] for cell in code_cells(notebook)] == [
+        "check_why(answer)",
+        "pass",
+        "# Run this cell to check your answer.",
+        "check_why(answer)",
+    ]
+
+
+def test_a_handout_folds_the_text_from_a_prediction_to_the_next_heading(write_page):
+    box = ":::{admonition} Predict\nGuess.\n:::\n\n"
+    figure = CELL.replace("pass", "---\nmystnb: {figure: {caption: Secret.}}\n---\npass")
+    text = f"Before.\n\n{box}{figure}Secret.\n\n{box}{CELL}$$\nSecret\n$$\n\n## Next\n\nAfter."
+    notebook = convert(write_page(text))
+    prose = "\n\n".join(cell.source for cell in handout(notebook).cells[1:])
+    visible = re.sub(r"<details>.*?</summary>\n\n.*?\n\n</details>", "", prose, flags=re.S)
+    assert (prose.count("Secret"), visible.count("Secret"), visible.count("Guess.")) == (3, 0, 2)
+    assert all(text in visible for text in ["Before.", "pass", "## Next", "After."])
+    assert "<details>" not in str(download(notebook))
 
 
 def test_no_handout_uses_a_name_that_only_a_solution_or_a_claim_defines(tmp_path):

@@ -50,9 +50,10 @@ def test_a_sound_page_has_none(faults_of):
         (r'<span class="math">\(x\)</span>', "unrendered maths"),
         (r"<p>$\pi$</p>", "unrendered maths"),
         ('<details><p style="width: 500px">x</p></details>', "sideways scrolling"),
+        ('<div class="text_html"><table width="500"><td>x</table></div>', "cut off without a hint"),
         ("<script>gone()</script>", "script error"),
         pytest.param(slider(0.5, 0.5), "slider changes nothing", id="stuck slider"),
     ],
 )
 def test_a_fault_is_found(faults_of, body, fault):
-    assert fault in [found.partition(":")[0] for found in faults_of(body)]
+    assert fault in " ".join(faults_of(body))

@@ -1,8 +1,10 @@
 """The built book in a browser. ROCLIB_SITE names another build, such as one of `make page`."""
 
 import os
+import re
 from pathlib import Path
 
+import nbformat
 import pytest
 from sphinx_external_toc.parsing import parse_toc_yaml
 
@@ -20,10 +22,35 @@ def site(skip_or_fail):
     return SITE
 
 
-@pytest.mark.parametrize("device", WIDTHS)
 @pytest.mark.parametrize("name", [*CHAPTERS, "genindex", "search"])
-def test_page_has_no_faults(site, browser, name, device):
-    assert find_faults(browser, site / f"{name}.html", WIDTHS[device]) == []
+def test_page_has_no_faults(site, browser, name):
+    assert find_faults(browser, site / f"{name}.html", *WIDTHS.values()) == []
+
+
+# How a page, and how a notebook, writes the number of each kind of thing.
+NUMBERS = {
+    "figure": (r'"caption-number">Fig\. ([\d.]+) ', r"^\*\*Fig\. ([\d.]+)\.\*\*"),
+    "exercise": (r'"caption-number">Exercise ([\d.]+) ', r"^### Exercise ([\d.]+) "),
+    "equation": (r'"eqno">\(([\d.]+)\)', r"\\tag\{([\d.]+)\}"),
+}
+
+
+def test_notebooks_and_handouts_have_the_numbers_of_their_pages(site):
+    def numbers_in(path, pattern):
+        cells = nbformat.read(path, as_version=nbformat.NO_CONVERT).cells
+        return re.findall(pattern, "\n".join(cell.source for cell in cells), re.M)
+
+    seen = set()
+    for notebook in (site / "notebooks").glob("*.ipynb"):
+        page = (site / "book" / f"{notebook.stem}.html").read_text(encoding="utf-8")
+        for kind, (on_page, in_notebook) in NUMBERS.items():
+            numbers = re.findall(on_page, page)
+            assert numbers_in(notebook, in_notebook) == numbers, (notebook.name, kind)
+            # A handout lacks the figures and equations of the solutions.
+            kept = numbers_in(site / "handouts" / notebook.name, in_notebook)
+            assert kept == [n for n in numbers if n in kept or kind == "exercise"], notebook.name
+            seen |= {kind} if kept else set()
+    assert seen == set(NUMBERS)
 
 
 def test_every_slider_of_the_notebooks_is_on_its_page(site):
