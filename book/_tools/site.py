@@ -16,6 +16,7 @@ from _tools import dependencies, notebooks
 from _tools.assignment.handout import ASSIGNMENT, assignment_notebook
 from _tools.checks import CLAIMS, VALUES, recorded_values
 from _tools.convert import INSTALL, METADATA
+from _tools.downloads import embed_downloads
 from _tools.labels import outline
 from _tools.pages import ROOT, ChapterError, has_code, has_tag
 from _tools.plain_markdown import INLINE, role_content
@@ -41,6 +42,7 @@ def build_site(book: Path, runs: Sequence[Run], folder: Path) -> Path:
         stamp.write_text(inputs)
     _write_downloads(runs, site)
     _add_assignment(book, site)
+    embed_downloads(site)
     return site
 
 
@@ -128,9 +130,11 @@ def _run_sphinx(source: Path, site: Path) -> None:
 
 
 def _write_downloads(runs: Sequence[Run], site: Path) -> None:
+    (site / "markdown").mkdir(exist_ok=True)
     with zipfile.ZipFile(site / "handouts.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for run in runs:
             name, handout = f"{run.page.stem}.ipynb", notebooks.handout(run.notebook)
             notebooks.write(notebooks.download(run.notebook), site / "notebooks" / name)
             notebooks.write(handout, site / "handouts" / name)
             archive.writestr(f"handouts/{name}", notebooks.as_text(handout))
+            shutil.copyfile(run.page, site / "markdown" / run.page.name)
