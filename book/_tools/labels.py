@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 import yaml
+from markdown_it.token import Token
 
 from _tools.pages import ChapterError, directive, figure_options, has_code, parse, read_cells
 
@@ -70,7 +71,7 @@ def _targets(page: Path, text: str, prefix: str) -> dict[str, Target]:
             figures += 1
             if "name" in options:
                 found[options["name"]] = Target(page, "figure", f"{prefix}{figures}")
-        tokens = parse(cell.source) if cell.cell_type == "markdown" else []
+        tokens = _with_nested(cell.source) if cell.cell_type == "markdown" else []
         for index, token in enumerate(tokens):
             following = tokens[index + 1 : index + 3]
             if token.type == "math_block_label":
@@ -84,6 +85,16 @@ def _targets(page: Path, text: str, prefix: str) -> dict[str, Target]:
             elif token.type == "myst_target" and following and following[0].type == "heading_open":
                 found[token.content] = Target(page, "section", following[1].content)
     return found
+
+
+def _with_nested(text: str) -> list[Token]:
+    """The passage's tokens, with those inside a box or an exercise straight after it."""
+    tokens = []
+    for token in parse(text):
+        tokens.append(token)
+        if block := directive(token):
+            tokens += _with_nested(block.body)
+    return tokens
 
 
 def find_target(label: str, page: Path) -> Target:
