@@ -12,14 +12,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
-from pypdf import PdfReader
 
 from roclib.study import load_model, run_study
 from roclib.study._messages import Notice, WarningKind, percent, printable, shorten
 from roclib.study.evaluate._findings import Estimate
 from roclib.study.report import _figures, _html, _summary
-from tests.book.conftest import browser, skip_or_fail  # noqa: F401
-from tests.book.faults import WIDTHS, find_faults
 
 MARKUP, DOLLARS, HANZI, LONG = "<script>alert(1)</script>", r"cost $\x{ $", "血圧", "W" * 300
 LEVELS = ["<b>bold</b>", "_hidden", "{{ 7 * 7 }} $a$"]
@@ -205,22 +202,6 @@ def test_hundreds_of_weights_make_a_small_figure_whatever_the_users_style(rng):
         drawn = labels(_figures.weight_profiles(weights))
         assert matplotlib.rcParams["font.size"] == 40
     assert sum("…" in label for label in drawn) == _figures.MOST_WEIGHTS
-
-
-@pytest.mark.parametrize("width", WIDTHS.values(), ids=WIDTHS)
-def test_the_report_opens_offline(browser, result, folder, width):  # noqa: F811
-    faults = find_faults(browser, folder / "report.html", width)
-    assert [fault for fault in faults if "unrendered maths" not in fault] == []
-
-
-def test_the_report_prints(browser, result, folder):  # noqa: F811
-    with browser.new_page() as tab:
-        tab.goto((folder / "report.html").as_uri())
-        tab.pdf(path=folder / "report.pdf")
-    pages = [sheet.extract_text() for sheet in PdfReader(folder / "report.pdf").pages]
-    assert 3 <= len(pages) <= 9
-    assert "Summary" in pages[0]
-    assert "Seed 0" in pages[-1]
 
 
 def test_a_notebook_gets_the_report_but_none_of_its_style(result, page):

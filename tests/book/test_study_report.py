@@ -1,0 +1,23 @@
+"""The study's report in a browser. It is here because only the book's tools bring a browser."""
+
+import pytest
+from pypdf import PdfReader
+
+from tests.book.faults import WIDTHS, find_faults
+from tests.study.test_report import folder, result, table  # noqa: F401
+
+
+@pytest.mark.parametrize("width", WIDTHS.values(), ids=WIDTHS)
+def test_the_report_opens_offline(browser, result, folder, width):  # noqa: F811
+    faults = find_faults(browser, folder / "report.html", width)
+    assert [fault for fault in faults if "unrendered maths" not in fault] == []
+
+
+def test_the_report_prints(browser, result, folder):  # noqa: F811
+    with browser.new_page() as tab:
+        tab.goto((folder / "report.html").as_uri())
+        tab.pdf(path=folder / "report.pdf")
+    pages = [sheet.extract_text() for sheet in PdfReader(folder / "report.pdf").pages]
+    assert 3 <= len(pages) <= 9
+    assert "Summary" in pages[0]
+    assert "Seed 0" in pages[-1]
