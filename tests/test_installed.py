@@ -27,7 +27,8 @@ def no_network(event, arguments):
         os._exit(99)
 
 def tell():
-    print(sys.modules["roclib"].__file__, "matplotlib.pyplot" in sys.modules, file=sys.stderr)
+    if "roclib" in sys.modules:  # Python 3.14 also runs this in multiprocessing's helper process.
+        print(sys.modules["roclib"].__file__, "matplotlib.pyplot" in sys.modules, file=sys.stderr)
 
 sys.addaudithook(no_network)
 atexit.register(tell)
