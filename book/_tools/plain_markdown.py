@@ -43,6 +43,10 @@ def role_content(found: re.Match[str]) -> str:
     return found["content"].replace("\n", " ").strip()
 
 
+def _on_one_line(span: str) -> str:
+    return span.replace("\n", " ") if span.startswith("$") else span
+
+
 class PlainMarkdown:
     """Rewrites the passages of one page, and remembers what they cite."""
 
@@ -87,6 +91,8 @@ class PlainMarkdown:
         else:
             raise ChapterError(f"the directive {{{name}}} has no plain Markdown form")
         box = f"**{heading}**\n\n{self.rewrite(body)}"
+        # JupyterLab would set the ">" of each further line of a formula as a greater-than sign.
+        box = INLINE.sub(lambda found: _on_one_line(found[0]), box)
         return "\n".join(f"> {line}".rstrip() for line in box.splitlines())
 
     def _inline(self, found: re.Match[str]) -> str:

@@ -66,7 +66,7 @@ def passages(write_page):
         ("{numref}`fig-far`", "Fig. 1 of [The other one](other.ipynb)"),
         ("(here)=\n## Near by\n\n{ref}`here`", "## Near by\n\n[Near by](#Near-by)"),
         ("$$\nx\n$$ (eq-x)\n\n{eq}`eq-x`", "$$\nx \\tag{1}\n$$\n\n(1)"),
-        (":::{tip}\n$$\nx\n$$ (eq-x)\n:::", "> **Tip**\n>\n> $$\n> x \\tag{1}\n> $$"),
+        (":::{tip}\n$$\nx\n$$ (eq-x)\n:::", "> **Tip**\n>\n> $$ x \\tag{1} $$"),
         ("{py:func}`~roclib.auc`", "`auc`"),
         (":::{note}\nSee {cite:t}`three`.\n:::", "> **Note**\n>\n> See Ash et al. (2001)."),
         ("```{admonition} Aims\n:class: tip\n\n- one\n```", "> **Aims**\n>\n> - one"),
