@@ -1,6 +1,7 @@
 """Figures for the chapter on pitfalls."""
 
 from collections.abc import Mapping
+from itertools import cycle
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -41,9 +42,9 @@ def precision(prevalence: NDArray, values: NDArray, measured: Mapping[str, list[
     """Precision against prevalence, with named (prevalence, precision) points."""
     _, ax = plt.subplots(figsize=(7, 4))
     ax.plot(prevalence, values, color=INK)
-    for name, (x, y) in measured.items():
-        ax.plot(x, y, "o", color=_VERMILION, markersize=9)
-        ax.annotate(name, (x, y), (-10, 6), textcoords="offset points", ha="right")
+    for (name, (x, y)), marker in zip(measured.items(), cycle("os")):
+        ax.plot(x, y, marker, color=_VERMILION, markersize=9, label=name)
+    ax.legend(loc="upper left")
     ax.set(xscale="log", xlabel="Prevalence (logarithmic scale)", ylabel="Precision", ylim=(0, 1))
     ax.xaxis.set_major_formatter(StrMethodFormatter("{x:.1%}"))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
