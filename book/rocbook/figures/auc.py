@@ -12,7 +12,9 @@ from roclib.roc import RocCurve
 _CREDIT = LinearSegmentedColormap.from_list("credit", ["white", "#9CCBE6"])
 
 
-def pairs(positives: NDArray, negatives: NDArray, credit: NDArray, curve: RocCurve) -> None:
+def pairs(
+    positives: NDArray, negatives: NDArray, credit: NDArray, curve: RocCurve, name: str = "Score"
+) -> None:
     """A cell for each pair, shaded by its `credit`, under the curve. Scores must be falling."""
     _, ax = plt.subplots(figsize=(5.6, 5.6))
     x, y = np.linspace(0, 1, len(negatives) + 1), np.linspace(0, 1, len(positives) + 1)
@@ -21,8 +23,16 @@ def pairs(positives: NDArray, negatives: NDArray, credit: NDArray, curve: RocCur
     top, right = ax.secondary_xaxis("top"), ax.secondary_yaxis("right")
     top.set_ticks((x[:-1] + x[1:]) / 2, [str(score) for score in negatives])
     right.set_ticks((y[:-1] + y[1:]) / 2, [str(score) for score in positives])
-    top.set_xlabel("Score of the negative")
-    right.set_ylabel("Score of the positive")
+    top.set_xlabel(f"{name} of the negative")
+    right.set_ylabel(f"{name} of the positive")
+
+
+def crossing_curves(curves: dict[str, RocCurve]) -> None:
+    """The ROC curves of two named scores, one solid and one dashed."""
+    ax = roc_axes()
+    for (name, curve), colour, dash in zip(curves.items(), PALETTE, ["-", "--"], strict=False):
+        ax.plot(curve.fpr, curve.tpr, color=colour, linestyle=dash, label=f"Score {name}")
+    ax.legend(loc="lower right", bbox_to_anchor=(0.95, 0.03))
 
 
 def weight_plane(X: NDArray, y: NDArray, weights: NDArray, areas: NDArray) -> None:

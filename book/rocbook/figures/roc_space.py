@@ -129,6 +129,7 @@ def best_trade_off(curve: RocCurve, best: OperatingPoint, slope: float) -> None:
     for drop, label in [(0.35, "Higher costs"), (0.55, None)]:
         ax.axline((x, y - drop), slope=slope, color=colour, ls="--", lw=1, label=label)
     ax.plot(x, y, "o", color=colour, markersize=10, label="Best point")
+    ax.annotate(f"t = {best.threshold:g}", (x, y), (8, -20), textcoords="offset points", c=colour)
     ax.plot(0, 1, "*", color=INK, markersize=15)
     ax.plot([0, 1], [0, 1], "s", color=INK)
     ax.text(0.04, 0.98, "Perfect")
