@@ -13,7 +13,7 @@ html:
   extra_footer: >-
     The text and figures are licensed under
     <a href="https://creativecommons.org/licenses/by/4.0/">CC BY 4.0</a>, the code under the
-    MIT licence, and each data set under its own terms.
+    MIT licence, and each dataset under its own terms.
 
 # With an address, as in https://HOST/OWNER/NAME, each notebook gets Binder and Colab buttons.
 # Run `make book` after setting it.
@@ -56,6 +56,8 @@ sphinx:
     autodoc_typehints: none
     napoleon_google_docstring: false
     napoleon_use_ivar: true
+    # Parameters that share one description stay together.
+    napoleon_use_param: false
     # Makes napoleon escape the underscore of coef_, which would otherwise be read as a link.
     strip_signature_backslash: true
     html_show_copyright: false

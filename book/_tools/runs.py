@@ -89,9 +89,8 @@ def current_runs(pages: Sequence[Path]) -> list[Run]:
 
 
 def _execute_side_by_side(runs: list[Run]) -> dict[str, ChapterError]:
-    # The slowest start first, so that no core is left idle at the end. Until a chapter has been
-    # timed, its length is the best guess.
-    runs = sorted(runs, key=lambda run: run.seconds or run.page.stat().st_size, reverse=True)
+    # The slowest start first, so that no core is left idle at the end.
+    runs = sorted(runs, key=_expected_seconds, reverse=True)
     cores, errors = joblib.cpu_count(), {}
     at_once = min(cores, len(runs))
 
@@ -110,6 +109,12 @@ def _execute_side_by_side(runs: list[Run]) -> dict[str, ChapterError]:
             outcome = f"ran in {run.seconds:.0f} s" if run.is_current else "FAILED"
             print(f"[{count:2}/{len(runs):2}] {run.page.stem} {outcome}\n", end="", flush=True)
     return errors
+
+
+def _expected_seconds(run: Run) -> float:
+    """Until a chapter has been timed, a guess: those that run the papers' experiments are slow."""
+    code = "".join(cell.source for cell in code_cells(run.notebook))
+    return run.seconds or len(code) / (500 if "rocbook.replication" in code else 2000)
 
 
 def _raise_all(errors: dict[str, ChapterError]) -> None:

@@ -20,7 +20,7 @@ _STYLES = {
 def try_a_threshold(ill: NDArray, healthy: NDArray, curve: RocCurve, start: int) -> None:
     """A slider that moves a threshold through the ages of both classes, and along their curve."""
     edges, thresholds = np.arange(15, 70, 5), range(15, 66)
-    classes = {"Ill": (ill, POSITIVE, "solid"), "Healthy": (healthy, NEGATIVE, "dash")}
+    classes = {"Disease": (ill, POSITIVE, "solid"), "No disease": (healthy, NEGATIVE, "dash")}
     still, (ages, roc) = plt.subplots(1, 2, figsize=(8, 3.9))
     outlines = []
     for name, (values, colour, dash) in classes.items():

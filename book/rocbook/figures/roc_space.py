@@ -46,7 +46,7 @@ def moving_threshold(
         notes.append(
             f"TPR = {np.sum(ill >= t)}/{len(ill)}, FPR = {np.sum(healthy >= t)}/{len(healthy)}"
         )
-    rows = {0.0: "Healthy", 1.0: "Ill"}
+    rows = {0.0: "Healthy (−)", 1.0: "Ill (+)"}
     show_slider(
         [
             Panel("Reading", "True class", (0, 100), (bottom, top), (), patients, yticks=rows),
