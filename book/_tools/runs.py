@@ -16,6 +16,7 @@ from _tools import dependencies
 from _tools.convert import convert
 from _tools.execute import check_outputs, core_limits, execute
 from _tools.exercises import check_verdicts
+from _tools.labels import outline, targets
 from _tools.pages import ChapterError, build_folder, code_cells, read_cells
 
 
@@ -27,7 +28,8 @@ class Run:
 
     def __init__(self, page: Path) -> None:
         self.page = page
-        self.cells = read_cells(page)  # Kept, since the page may be edited while it runs.
+        # Read now, since the page may be edited while it runs.
+        self.cells, self.outline, self.labels = read_cells(page), outline(page), targets(page)
         self.notebook: NotebookNode = convert(page)
         self._file = build_folder(page.parent) / "runs" / f"{page.stem}.json"
         # Only the code counts, so an edit to the prose needs no new run.

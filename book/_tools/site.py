@@ -12,38 +12,36 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from _tools import dependencies, notebooks
+from _tools import notebooks
 from _tools.assignment.handout import ASSIGNMENT, assignment_notebook
 from _tools.checks import CLAIMS, VALUES, recorded_values
 from _tools.convert import INSTALL, METADATA
 from _tools.downloads import embed_downloads
 from _tools.labels import outline
-from _tools.pages import ROOT, ChapterError, has_code, has_tag
+from _tools.pages import has_code, has_tag
 from _tools.plain_markdown import INLINE, role_content
 from _tools.runs import Run
+from _tools.sphinx_build import build_pages
 
 _ESCAPES = {ord(mark): f"\\{mark}" for mark in string.punctuation}
+_CITATION = re.compile(r"\{cite[\w:]*\}`[^`]*`")
 
 
 def build_site(book: Path, runs: Sequence[Run], folder: Path) -> Path:
     """Build `folder`/html, unless it is up to date. A chapter without a run is only outlined."""
-    source, site, stamp = folder / "source", folder / "html", folder / "site.digest"
+    source, site = folder / "source", folder / "html"
     _write_source(book, runs, source)
-    # The API page quotes the library's docstrings.
-    code = [*(ROOT / "roclib").rglob("*.py"), *Path(__file__).parent.glob("*.py")]
-    files = {str(path): dependencies.digest_of_path(path) for path in [*source.rglob("*"), *code]}
-    inputs = dependencies.digest(files, dependencies.digest_of_environment())
-    is_built = stamp.is_file() and (site / "book" / "index.html").is_file()
-    if not is_built or stamp.read_text() != inputs:
-        print("Building the pages", flush=True)
-        stamp.unlink(missing_ok=True)
-        notebooks.clear(site)
-        _run_sphinx(source, site)
-        stamp.write_text(inputs)
+    build_pages(source, site, shared=[_seen_by_other_pages(run) for run in runs])
     _write_downloads(runs, site)
     _add_assignment(book, site)
     embed_downloads(site)
     return site
+
+
+def _seen_by_other_pages(run: Run) -> list[object]:
+    """What the rest of the site takes from a chapter: its title, its numbers and its citations."""
+    labels = {label: target.text for label, target in run.labels.items()}
+    return [run.page.stem, run.outline, labels, _CITATION.findall(str(run.cells))]
 
 
 def _page_notebook(run: Run, names: Collection[str]) -> NotebookNode:
@@ -109,24 +107,6 @@ def _add_assignment(book: Path, site: Path) -> None:
     notebooks.write(assignment, site / "handouts" / ASSIGNMENT)
     with zipfile.ZipFile(site / "handouts.zip", "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(f"handouts/{ASSIGNMENT}", notebooks.as_text(assignment))
-
-
-def _run_sphinx(source: Path, site: Path) -> None:
-    from jupyter_book.sphinx import build_sphinx  # It is slow to import, and often not needed.
-
-    failed = build_sphinx(
-        str(source),
-        str(site),
-        noconfig=True,
-        path_config=str(source / "book" / "_config.yml"),
-        confoverrides={"latex_individualpages": False},  # It has no default for this.
-        freshenv=True,
-        quiet=True,
-        warningiserror=True,
-        keep_going=True,
-    )
-    if failed:
-        raise ChapterError("Sphinx found the faults above in the pages")
 
 
 def _write_downloads(runs: Sequence[Run], site: Path) -> None:

@@ -35,8 +35,6 @@ def _say_where_to_run(body: BeautifulSoup, app: Sphinx, name: str, context: dict
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    pages: list[dict[str, object]] = []
-
     def finish_page(
         app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: object
     ) -> None:
@@ -52,11 +50,14 @@ def setup(app: Sphinx) -> dict[str, bool]:
         context["body"] = str(body)
         if found := sections(body):
             address = app.builder.get_target_uri(name)
-            pages.append({"address": address, "title": found[0]["heading"], "sections": found})
+            text = {"address": address, "title": found[0]["heading"], "sections": found}
+            # Kept on disk, since a later build may write only some of the pages.
+            Path(app.doctreedir, f"{name}.text").write_text(json.dumps(text))
 
     def write_text(app: Sphinx, error: Exception | None) -> None:
         if error is None:
-            script = f"const BOOK_TEXT = {json.dumps(pages)};\n"
+            pages = [path.read_text() for path in sorted(Path(app.doctreedir).rglob("*.text"))]
+            script = f"const BOOK_TEXT = [{', '.join(pages)}];\n"
             Path(app.outdir, "_static", _TEXT).write_text(script, encoding="utf-8")
 
     app.connect("html-page-context", finish_page)

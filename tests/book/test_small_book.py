@@ -151,7 +151,7 @@ def site(write_page):
     book = write_page(CHAPTER).parent
     shutil.copytree(BOOK / "_static", book / "_static")
     shutil.copy(BOOK / "conftest.py", book)
-    (book / "index.md").write_text("# Start\n")
+    (book / "index.md").write_text("# Start\n\nSee {eq}`eq-long`.\n")
     (book / "slides").mkdir()
     (book / "slides/class.md").write_text("# A class\n\n![](fig-point)\n")
     (book / "glossary.md").write_text(GLOSSARY)
@@ -216,9 +216,20 @@ def test_one_command_carries_an_edit_to_the_page_the_notebooks_and_the_handouts(
 ):
     project = shutil.copytree(site.parents[1], tmp_path / "project")
     chapter = project / "book/chapter.md"
-    chapter.write_text(text_of(chapter).replace("Double a number.", "Double it."), "utf-8")
-    commands.book([], project / "book")
-    assert "1 unchanged, 0 to run" in capsys.readouterr().out
+
+    def edit(old, new):
+        chapter.write_text(text_of(chapter).replace(old, new), "utf-8")
+        commands.book([], project / "book")
+        return capsys.readouterr().out
+
+    # A new equation changes a number on another page.
+    assert "Building every page" in edit("Back to [", "$$\ny\n$$ (eq-first)\n\nBack to [")
+    assert "(1.2)" in text_of(project / "_build/html/book/index.html")
+    said = edit("Double a number.", "Double it.")
+    assert "1 unchanged, 0 to run\nBuilding the changed pages" in said
+    searched = text_of(project / "_build/html/_static/search-text.js")
+    assert "Double it." in searched
+    assert "glossary.html" in searched
     copies = [project / "_build/html/book/chapter.html", *project.rglob("chapter.ipynb")]
     assert len(copies) >= 5
     assert all("Double it." in text_of(path) for path in copies)
