@@ -1,5 +1,6 @@
 """Call Sphinx for as few pages as is safe."""
 
+import gc
 import json
 import os
 import shutil
@@ -44,7 +45,13 @@ def build_pages(source: Path, site: Path, shared: object) -> None:
     for path in files:
         if built.get(str(path)) == chapters.get(str(path)):
             os.utime(path, (_LONG_AGO, _LONG_AGO))
-    _run_sphinx(source, site, doctrees)
+    # sphinx-external-toc inspects every object in the process, and fails on a dead weak proxy.
+    # Frozen objects are hidden from it.
+    gc.freeze()
+    try:
+        _run_sphinx(source, site, doctrees)
+    finally:
+        gc.unfreeze()
     record.write_text(json.dumps({frame: chapters}))
 
 

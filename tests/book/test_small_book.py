@@ -4,6 +4,7 @@ import io
 import shutil
 import subprocess
 import sys
+import weakref
 import zipfile
 
 import nbformat
@@ -162,6 +163,7 @@ def site(write_page):
     config = yaml.safe_load((BOOK / "_config.yml").read_text(encoding="utf-8"))
     config["repository"]["url"] = "https://github.com/no--such--owner/roclib"
     (book / "_config.yml").write_text(yaml.safe_dump(config))
+    dead_proxy = weakref.proxy(set())  # noqa: F841  # One of these must not stop Sphinx.
     return commands.book([], book)
 
 
