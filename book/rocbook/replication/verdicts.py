@@ -11,6 +11,10 @@ from scipy import stats
 
 AGREES, CLOSE, DIFFERS, NOT_TESTABLE = VERDICTS = "agrees", "close", "differs", "not testable"
 
+BETTER, WORSE, EQUIVALENT, INCONCLUSIVE = "better", "worse", "equivalent", "inconclusive"
+# A smaller difference in AUC is too small to matter.
+EQUIVALENCE_MARGIN = 0.01
+
 # The paper's standard deviation is the yardstick, held within these bounds: a deviation of 0
 # would fail every replication, and a huge one would pass them all.
 YARDSTICK_BOUNDS = {"auc": (0.005, 0.05), "percent": (2.0, 10.0)}
@@ -52,12 +56,27 @@ class Difference:
         """1 or −1 if the difference is clear, and 0 if the interval covers 0."""
         return (self.low > 0) - (self.high < 0)
 
+    def result(self, margin: float = EQUIVALENCE_MARGIN) -> str:
+        """Equivalent if the interval lies within the margin; else better, worse or inconclusive.
+
+        >>> [Difference(0.005, 0.001, high).result() for high in (0.009, 0.011)]
+        ['equivalent', 'better']
+        """
+        if -margin < self.low and self.high < margin:
+            return EQUIVALENT
+        return {1: BETTER, 0: INCONCLUSIVE, -1: WORSE}[self.sign]
+
     def reading(self, first: str, second: str) -> str:
         return {1: f"{first} ahead", 0: "no clear difference", -1: f"{second} ahead"}[self.sign]
 
     def __format__(self, spec: str) -> str:
         mean, low, high = (format(x, spec or "+.3f") for x in (self.mean, self.low, self.high))
         return f"{mean} [{low}, {high}]".replace("-", "−")
+
+
+def mean_interval(differences: ArrayLike) -> Difference:
+    """The t interval for the mean of independent differences."""
+    return paired_difference(differences, np.zeros(np.shape(differences)))
 
 
 def paired_difference(

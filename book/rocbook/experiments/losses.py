@@ -1,0 +1,57 @@
+"""Which loss gives the best linear score, and how does the answer depend on the training size?"""
+
+import numpy as np
+
+from rocbook.benchmark.data import NAMES, load
+from rocbook.benchmark.folds import Split, fold_of, fold_tasks
+from rocbook.benchmark.methods import LOGISTIC, PAPER_ROGER, RECOMMENDED_ROGER, linear_methods
+from rocbook.experiments import Experiment, Row, Task, grid
+from rocbook.replication.preparation import preparation
+
+ROWS_PER_WEIGHT = 2, 5, 10, 20, 40
+N_DRAWS = 10
+_FEWEST_OF_A_CLASS = 4  # One for each fold of the inner cross-validation.
+_MOST_TEST_ROWS = 5000
+
+
+def _losses(dataset: str, repetition: int, fold: int) -> list[Row]:
+    return fold_of(load(dataset), repetition, fold).aucs(linear_methods())
+
+
+def _n_weights(dataset: str) -> int:
+    return preparation().fit_transform(load(dataset).X).shape[1]
+
+
+def _curve_tasks() -> list[Task]:
+    """Every size is run on the same datasets: those that are large enough for the largest."""
+    names = [
+        name
+        for name in NAMES
+        if 5 <= (n_weights := _n_weights(name)) <= 50
+        and max(ROWS_PER_WEIGHT) * n_weights <= 0.75 * len(load(name, None).y)
+    ]
+    return grid(dataset=names, draw=range(N_DRAWS))
+
+
+def _curve(dataset: str, draw: int) -> list[Row]:
+    data, n_weights = load(dataset, None), _n_weights(dataset)
+    methods = {name: linear_methods()[name] for name in (LOGISTIC, PAPER_ROGER, RECOMMENDED_ROGER)}
+    shuffled = np.random.default_rng(draw).permutation(len(data.y))
+    positives, negatives = shuffled[data.y[shuffled]], shuffled[~data.y[shuffled]]
+
+    def first_rows(size: int) -> np.ndarray:
+        n_positives = max(_FEWEST_OF_A_CLASS, round(size * data.y.mean()))
+        return np.concatenate([positives[:n_positives], negatives[: size - n_positives]])
+
+    # The training sets are nested, and share one test set.
+    unused = ~np.isin(shuffled, first_rows(max(ROWS_PER_WEIGHT) * n_weights))
+    test = shuffled[unused][:_MOST_TEST_ROWS]
+    return [
+        {"rows_per_weight": size} | row
+        for size in ROWS_PER_WEIGHT
+        for row in Split.of(data, first_rows(size * n_weights), test, seed=draw).aucs(methods)
+    ]
+
+
+LOSSES = Experiment("losses", fold_tasks, _losses, ("auc", "train_auc"))
+LEARNING_CURVES = Experiment("learning-curves", _curve_tasks, _curve, ("auc", "train_auc"))
