@@ -1,15 +1,18 @@
 """Spread independent jobs over cores or machines, show progress, and stop on Ctrl-C."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from numbers import Integral
+from queue import Empty, SimpleQueue
 from typing import Any, TextIO, TypeVar
 
-from joblib import Parallel, delayed, effective_n_jobs
-from joblib.parallel import get_active_backend
+from joblib import Parallel, delayed, effective_n_jobs, parallel_config
+from joblib.parallel import ThreadingBackend, get_active_backend
 from tqdm import tqdm
 
 Item = TypeVar("Item")
@@ -37,7 +40,7 @@ def run_jobs(
     n_jobs: int | None,
     label: str | None = None,
 ) -> list[Result]:
-    """``[job(item) for item in items]`` through joblib, with a progress bar if it has a label.
+    """``[job(item) for item in items]`` in parallel, with a progress bar if it has a label.
 
     Threads are the default, since the kernels release the GIL and threads start at once.
     `joblib.parallel_config` can choose processes or a Dask cluster instead. `n_jobs` is as in
@@ -54,8 +57,10 @@ def run_jobs(
     try:
         if workers == 1:
             results: Iterable[Result] = (_run(batch, job, item) for item in todo)
+        elif type(backend := get_active_backend(prefer="threads")[0]) is ThreadingBackend:
+            results = _on_threads(batch, job, todo, workers, backend)
         else:
-            lazily = screen and get_active_backend()[0].supports_return_generator
+            lazily = screen and backend.supports_return_generator
             pool = Parallel(workers, prefer="threads", return_as="generator" if lazily else "list")
             results = pool(delayed(_run)(batch, job, item) for item in todo)
         if screen:
@@ -83,6 +88,47 @@ def _run(batch: _Batch, job: Callable[[Item], Result], item: Item) -> Result:
         return job(item)
     finally:
         _current_batch.reset(token)
+
+
+def _on_threads(
+    batch: _Batch,
+    job: Callable[[Item], Result],
+    items: list[Item],
+    workers: int,
+    backend: ThreadingBackend,
+) -> Iterator[Result]:
+    """The results in order. joblib's own threads are polled every 10 ms, as long as a small fit."""
+    waiting: SimpleQueue[int] = SimpleQueue()
+    finished: SimpleQueue[tuple[int, Result] | BaseException] = SimpleQueue()
+    for index in range(len(items)):
+        waiting.put(index)
+    # As in joblib, a job that is itself parallel uses threads, and deeper ones run in sequence.
+    nested_backend, nested_jobs = backend.get_nested_backend()
+
+    def work() -> None:
+        with suppress(Empty), parallel_config(nested_backend, n_jobs=nested_jobs):
+            while not batch.abandoned:
+                index = waiting.get_nowait()
+                try:
+                    finished.put((index, _run(batch, job, items[index])))
+                except BaseException as error:
+                    finished.put(error)
+                    return
+
+    for _ in range(min(workers, len(items))):
+        # A daemon, so that Ctrl-C need not wait for a job that cannot be stopped.
+        threading.Thread(target=work, daemon=True).start()
+    results: dict[int, Result] = {}
+    for index in range(len(items)):
+        while index not in results:
+            try:
+                outcome = finished.get(timeout=0.1)  # On Windows, Ctrl-C cannot end a wait.
+            except Empty:
+                continue
+            if isinstance(outcome, BaseException):
+                raise outcome
+            results[outcome[0]] = outcome[1]
+        yield results.pop(index)
 
 
 def _screen() -> TextIO | Any | None:
