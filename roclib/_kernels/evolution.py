@@ -115,7 +115,9 @@ def breed(population: Population) -> None:
     fill_normal_pairs(population.generator, noise)
     for at in range(0, offspring.shape[1], WIDTH):
         # The step size mutates first, so that selection judges it by the step that it made.
-        step = load(offspring, (STEPS, at)) * exp(population.own_rate * load(noise, (STEPS, at)))
+        step = load(offspring, (STEPS, at))
+        if population.own_rate > 0:
+            step *= exp(population.own_rate * load(noise, (STEPS, at)))
         step = maximum(minimum(step, LARGEST_STEP), SMALLEST_STEP)
         store(offspring, (STEPS, at), step)
         store(

@@ -85,7 +85,7 @@ def _sum_by_pairs(low: NDArray, high: NDArray) -> float:
     """Two low scores at a time, so that neither sum waits for the other."""
     lost = 0.0
     for at in range(0, len(high), WIDTH):
-        floor = load(high, at) - 1
+        floor = minimum(load(high, at) - 1, _FARTHEST)  # So the padding loses nothing.
         even = odd = full(0.0)
         for pair in range(len(low) // 2):
             even += _twice_the_loss(low[2 * pair], floor)
@@ -166,5 +166,6 @@ def _add_losses(
 
 @helper
 def _twice_the_loss(low: Lanes, floor: Lanes) -> Lanes:
-    """`floor` is the high score less one margin. NaN loses nothing."""
-    return minimum(maximum(low - floor, 0.0), 2.0)
+    """`floor` is the high score less one margin. A low score of NaN loses nothing."""
+    # LLVM would spend two instructions on a maximum with 0.
+    return minimum(maximum(low, floor) - floor, 2.0)

@@ -1,7 +1,7 @@
 """One run of ROGER, and the choice of its margin by cross-validation."""
 
 import math
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -66,7 +66,7 @@ class Search:
             settings.crossover_rate,
             stream,
             start,
-            **asdict(mutation),
+            **vars(mutation),
         )
         kernel_margin, flattening = (None, 1.0) if margin is None else self._margin(margin)
         window = None if settings.fpr_range is None else new_window(settings.fpr_range, table.n_low)
