@@ -35,8 +35,8 @@ from roclib._kernels.pair_counts import (
     find_buckets,
 )
 
-# Visiting all pairs is faster while the low class has at most this many rows.
-_MOST_ROWS_FOR_PAIRS = 192
+# With AVX2, visiting all pairs is faster while the low class has at most about this many rows.
+_MOST_ROWS_FOR_PAIRS = 80
 # Farther from 0, float32 could not tell a score from that score plus one margin.
 _FARTHEST = 2.0**23
 

@@ -31,6 +31,8 @@ class RogerClassifier(BinaryClassifier):
         As in :class:`EvolutionStrategy`.
     max_evaluations : int
         How many weight vectors each run evaluates, at most 10⁹. The last generation may be partial.
+        A run with a margin ends early once it has converged: when about 500 evaluations raise
+        the fitness of no parent by more than 10⁻⁴ of the best fitness's lead over 1/2.
     ties : {"half", "optimistic"}
         How much a tied pair counts in the fitness, as in :func:`auc`.
     n_runs : int
@@ -44,7 +46,7 @@ class RogerClassifier(BinaryClassifier):
         difference of the class means. The unit is the root mean variance of the training features,
         which is 1 once they are standardised, and which outliers inflate; less than 1e-5 counts as
         0. "auto" takes the best of 0, 0.3, 1, 3 and 10 in a four-fold cross-validation with short
-        runs, or 0 if a class has only one example. That costs up to about eight plain fits, and
+        runs, or 0 if a class has only one example. That costs up to about four plain fits, and
         is unreliable with about 50 examples. A margin other than 0 cannot be combined with
         `fpr_range` or optimistic ties.
     fpr_range : (float, float), optional
@@ -71,7 +73,7 @@ class RogerClassifier(BinaryClassifier):
         Puts 0 midway between the two training scores on either side of Youden's point.
     history_ : ndarray of shape (n_runs, generations)
         The best training fitness after each generation: the AUC, the mean count of a pair under
-        the margin, or the partial AUC.
+        the margin, or the partial AUC. If a run ends early, its last value is repeated.
     margin_ : float
         The margin that was used. Giving it as `margin`, with the same seed, repeats the fit.
     classes_ : ndarray of shape (2,)

@@ -22,12 +22,15 @@ from roclib.roger._strategy import Mutation
 _NARROWEST_MARGIN = 1e-5
 # Around a good start, small steps of one size reach a higher training fitness than the paper's.
 _NEARBY = Mutation(initial_spread=0.3, initial_step=0.3, step_per_gene=False)
+# A search with a margin ends when so many evaluations raise no parent by more than this share of
+# the best fitness's lead over 1/2.
+_EVALUATIONS_PER_CHECK, _TOLERANCE = 500, 1e-4
 
 MARGINS = (10.0, 3.0, 1.0, 0.3, 0.0)  # Among equals the first wins, as the least apt to overfit.
 _N_FOLDS = 4
-# Twenty trials of a tenth each. A margin's fitness costs up to three AUCs, so with the final run
-# this stays within eight plain fits.
-_SHARE_OF_BUDGET = 10
+# Twenty trials share one run's budget. Their population is halved, which chooses as well as the
+# whole population does with twice the evaluations.
+_SHARE_OF_BUDGET = 20
 
 
 @dataclass(frozen=True)
@@ -75,8 +78,17 @@ class Search:
         whole, left_over = divmod(settings.max_evaluations, n_offspring)
         history, fitness = np.empty(whole + (left_over > 0)), np.empty(n_offspring)
         work = n_offspring * (table.n_low + table.n_high + 100) * (n_attributes + 100)
-        for generations in in_slices(whole, work):
-            evolve(population, *problem, fitness, history[generations])
+        # The AUC can rise again after a long plateau, so only a search with a margin ends early.
+        may_end = kernel_margin is not None and kernel_margin.width > 0
+        period = math.ceil(_EVALUATIONS_PER_CHECK / n_offspring) if may_end else len(history)
+        for first in range(0, whole, period):
+            stage = history[first : min(first + period, whole)]
+            before = population.parent_fitness.copy()
+            for generations in in_slices(len(stage), work):
+                evolve(population, *problem, fitness, stage[generations])
+            if may_end and len(stage) == period and _converged(before, population.parent_fitness):
+                history[first + period :], left_over = stage[-1], 0
+                break
         if left_over:
             evolve(population, *problem, fitness[:left_over], history[whole:])
         if flattening > 1:
@@ -106,6 +118,14 @@ class Search:
         return new_margin(width * columns.spread, columns.varies, n_low), margin / width
 
 
+def _converged(before: NDArray, after: NDArray) -> bool:
+    """Whether the parents' fitness, compared rank by rank, has almost stopped rising.
+
+    The best alone would not do: a good start can stay ahead while the others close in on it.
+    """
+    return bool((after - before).max() <= _TOLERANCE * (after[0] - 0.5))
+
+
 def choose_margin(
     X: NDArray,
     positive: NDArray[np.bool_],
@@ -123,7 +143,12 @@ def choose_margin(
     fold_of = np.empty(len(X), np.intp)
     fold_of[shuffled[np.argsort(positive[shuffled], stable=True)]] = np.arange(len(X)) % n_folds
 
-    short = replace(settings, max_evaluations=max(1, settings.max_evaluations // _SHARE_OF_BUDGET))
+    short = replace(
+        settings,
+        n_parents=math.ceil(settings.n_parents / 2),
+        n_offspring=math.ceil(settings.n_offspring / 2),
+        max_evaluations=max(1, settings.max_evaluations // _SHARE_OF_BUDGET),
+    )
     folds = [(fold_of == fold, stream) for fold, stream in enumerate(streams)]
     aucs = run_jobs(partial(_held_out_aucs, X, positive, short), folds, n_jobs=n_jobs)
     return MARGINS[np.argmax(np.sum(aucs, axis=0))]

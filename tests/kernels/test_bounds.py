@@ -15,7 +15,7 @@ from roclib import EvolutionStrategy, RogerClassifier, SplitErrorMLP
 from roclib._kernels.lanes import aligned
 
 CLASS_SIZES = [(1, 1), (15, 17), (16, 16), (16, 32), (48, 48), (49, 64), (64, 64), (129, 1025)]
-CLASS_SIZES += [(193, 208), (272, 272)]  # The margin takes to buckets later than the count does.
+CLASS_SIZES += [(80, 80), (81, 96), (272, 272)]  # The margin takes to buckets after 80.
 
 
 def fenced(shape, dtype=np.float32, *, side):

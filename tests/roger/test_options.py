@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from roclib import Mutation, RogerClassifier, auc, roc_curve
+from roclib.roger import _search
 from roclib.roger._search import Search
 from tests import naive
 from tests.roger.test_fitness import SCORES, shuffled_labels, whole_numbers
@@ -38,7 +39,7 @@ def test_the_margins_fitness_is_a_mean_over_all_pairs(sizes, width, margin, budg
 
 
 @pytest.mark.parametrize("margin", [1e-5, 0.01, 1])
-@pytest.mark.parametrize("sizes", [(192, 200), (193, 200), (1023, 700), (600, 2049)])
+@pytest.mark.parametrize("sizes", [(80, 200), (81, 200), (1023, 700), (600, 2049)])
 @pytest.mark.parametrize("kind", [kind for kind in SCORES if kind != "constant"])
 def test_the_margin_on_crowded_and_scattered_scores(rng, kind, sizes, margin):
     y = shuffled_labels(rng, *sizes)
@@ -83,6 +84,41 @@ def test_a_wide_margin_leads_to_the_class_means(sample, margin):
     wide = fit(X, y, margin=margin, max_evaluations=5000)
     np.testing.assert_allclose(wide.coef_, means.coef_, atol=0.01)
     assert_margin_fitness(X, y, margin)
+
+
+@pytest.fixture
+def evaluations(monkeypatch):
+    """How many weight vectors each call of the kernel evaluates."""
+    counts, evolve = [], _search.evolve
+
+    def counting(*arguments):
+        fitness, history = arguments[-2:]
+        counts.append(len(fitness) * len(history))
+        evolve(*arguments)
+
+    monkeypatch.setattr(_search, "evolve", counting)
+    return counts
+
+
+@pytest.mark.parametrize("init", ["random", "means"])
+@pytest.mark.parametrize("n_offspring", [7, 50, 600])
+def test_a_converged_margin_ends_early(sample, evaluations, monkeypatch, init, n_offspring):
+    options = {"margin": 1, "init": init, "n_offspring": n_offspring, "max_evaluations": 30_001}
+    early = fit(*sample, **options).history_[0]
+    ended = sum(evaluations) // n_offspring
+    monkeypatch.setattr(_search, "_TOLERANCE", -1)
+    whole = fit(*sample, **options).history_[0]
+    assert ended < len(whole) / 2
+    assert len(early) == len(whole)
+    np.testing.assert_array_equal(early[:ended], whole[:ended])
+    assert (early[ended:] == early[ended - 1]).all()
+    assert early[-1] == pytest.approx(whole[-1], abs=1e-4)
+
+
+@pytest.mark.parametrize("options", [{}, {"margin": 1e-6}, {"fpr_range": (0, 0.5)}])
+def test_without_a_margin_the_whole_budget_is_spent(evaluations, options):
+    fit([[0], [1]], [0, 1], max_evaluations=3001, **options)
+    assert sum(evaluations) == 3001
 
 
 def test_a_margin_tells_perfect_rankings_apart():
@@ -132,13 +168,13 @@ def test_auto_can_be_repeated_with_the_margin_that_it_chose(sample):
     np.testing.assert_array_equal(fit(*sample, margin="auto").runs_, auto.runs_[:1])
 
 
-def test_auto_spends_three_budgets(sample, monkeypatch):
+def test_auto_spends_two_budgets(sample, monkeypatch):
     spent, run = [], Search.run
     monkeypatch.setattr(
         Search, "run", lambda s, *a: spent.append(s._settings.max_evaluations) or run(s, *a)
     )
     fit(*sample, margin="auto", max_evaluations=800)
-    assert sum(spent) == 3 * 800
+    assert sum(spent) == 2 * 800
 
 
 @pytest.mark.parametrize("n_positive", [1, 2, 3])
