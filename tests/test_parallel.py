@@ -21,7 +21,17 @@ def test_two_jobs_run_at_once_on_threads(n_jobs, config):
         assert sorted(run_jobs(lambda _: meeting.wait(), "ab", n_jobs=n_jobs)) == [0, 1]
 
 
-def test_a_job_that_fails_reports_its_own_error_and_stops_the_other():
+def test_a_job_inside_a_job_runs_on_one_thread_unless_it_asks_for_more():
+    def stays_on_its_thread(n_jobs):
+        used = run_jobs(lambda _: threading.get_ident(), "ab", n_jobs=n_jobs)
+        return threading.get_ident() in used
+
+    with parallel_config(n_jobs=2):
+        assert run_jobs(stays_on_its_thread, [None, 2], n_jobs=None) == [True, False]
+
+
+@pytest.mark.parametrize("failing", [[True, False], [False, True]])
+def test_a_job_that_fails_reports_its_own_error_and_stops_the_other(failing):
     meeting, stopped = threading.Barrier(2, timeout=60), threading.Event()
     never, finished = threading.Event(), []
 
@@ -37,7 +47,7 @@ def test_a_job_that_fails_reports_its_own_error_and_stops_the_other():
             stopped.set()
 
     with pytest.raises(KeyError, match="the cause"):
-        run_jobs(job, [True, False], n_jobs=2)
+        run_jobs(job, failing, n_jobs=2)
     assert stopped.wait(120)
     assert not finished
     assert list(in_slices(1, 1)) == [slice(0, 1)]  # Later work is not taken for abandoned.
