@@ -36,21 +36,6 @@ def as_labels(y: ArrayLike) -> ArrayLike:
     return y
 
 
-def _is_clean(X: ArrayLike, y: ArrayLike) -> bool:
-    """Whether X is a plain array of finite floats, and y one boolean or integer for each row."""
-    return (
-        type(X) is np.ndarray
-        and type(y) is np.ndarray
-        and X.dtype in _FLOATS
-        and y.dtype.kind in "biu"
-        and X.ndim == 2
-        and X.size > 0
-        and y.shape == X.shape[:1]
-        # Unlike np.isfinite(X), these need no array of X's size. A NaN spreads to both.
-        and bool(np.isfinite(X.min()) and np.isfinite(X.max()))
-    )
-
-
 class BinaryClassifier(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: ArrayLike) -> NDArray[np.float64]:
         """A score for each example in X, higher for ``classes_[1]``. It is not a probability."""
@@ -71,13 +56,7 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
         if hasattr(self, "classes_"):
             del self.classes_
         warn_if_reordered(X=X, y=y, stacklevel=4)
-        if _is_clean(X, y):
-            # scikit-learn's validation would be a tenth of a small fit, and change nothing.
-            rows, labels = np.asarray(X), np.asarray(y)
-            self.n_features_in_ = rows.shape[1]
-            vars(self).pop("feature_names_in_", None)
-        else:
-            rows, labels = validate_data(self, X, as_labels(y), dtype=_FLOATS)
+        rows, labels = validate_data(self, X, as_labels(y), dtype=_FLOATS)
         if labels.dtype.kind not in "biu":  # The check is slow, and these always pass it.
             check_classification_targets(labels)
         classes = np.unique(labels)

@@ -106,26 +106,3 @@ def test_a_failed_refit_does_not_leave_old_weights_for_new_columns(model, sample
         model.fit(wider, [1, 1, 1, 1])
     with pytest.raises(NotFittedError):
         model.predict(wider)
-
-
-@pytest.mark.parametrize(
-    ("X", "y", "message"),
-    [
-        ([[0.0], [np.nan]], [0, 1], "X contains NaN"),
-        ([[0.0], [np.inf]], [0, 1], "X contains infinity"),
-        ([[0.0], [-np.inf]], [0, 1], "X contains infinity"),
-        ([0.0, 1.0], [0, 1], "Expected 2D array"),
-        ([[], []], [0, 1], "0 feature"),
-        ([[0.0], [1.0]], [0, 1, 1], "inconsistent numbers of samples"),
-    ],
-)
-def test_bad_arrays_still_reach_scikit_learns_validation(model, X, y, message):
-    with pytest.raises(ValueError, match=message):
-        model.fit(np.array(X), np.array(y))
-
-
-def test_a_refit_on_an_array_forgets_the_columns_of_a_frame(model, sample):
-    X, y = sample
-    model.fit(pd.DataFrame(X, columns=["a", "b", "c"]), y).fit(X[:, :2], y)
-    assert model.n_features_in_ == 2
-    assert not hasattr(model, "feature_names_in_")
