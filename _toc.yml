@@ -30,10 +30,12 @@ parts:
   - caption: Beyond the papers
     numbered: 1
     chapters:
+      - file: book/benchmark
       - file: book/margin
-      - file: book/where-roc-wins
       - file: book/beyond-linear
+      - file: book/where-roc-wins
       - file: book/reweighting
+      - file: book/advice
   - caption: Practice
     numbered: 1
     chapters:
@@ -43,6 +45,7 @@ parts:
       - file: book/teaching
       - file: book/glossary
       - file: book/notation
+      - file: book/protocol
       - file: book/speed
       - file: book/data
       - file: book/command-line

@@ -1,0 +1,66 @@
+"""Differences between methods across the benchmark's datasets, against the equivalence margin."""
+
+from collections.abc import Mapping
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from rocbook.replication.verdicts import EQUIVALENCE_MARGIN, mean_interval
+from rocbook.tables import show_table
+from rocbook.theme import GUIDE, INK, ROGER
+
+
+def comparisons(
+    differences: Mapping[str, "pd.Series[float]"], xlabel: str, limits: tuple[float, float]
+) -> None:
+    """A row for each comparison: a dot for each dataset, the mean, its interval and the result.
+
+    A dataset beyond `limits` is drawn as a triangle at the edge. Its true value is in the mean.
+    """
+    _, ax = plt.subplots(figsize=(7.5, 1.1 + 0.55 * len(differences)))
+    margin_band(ax)
+    results = []
+    for row, gaps in enumerate(differences.values()):
+        values, gap = gaps.to_numpy(), mean_interval(gaps)
+        heights = row + 0.24 + np.resize([-0.07, 0, 0.07], len(values))
+        shown = np.clip(values, *limits)
+        for marker, chosen in ("o", shown == values), ("<", shown > values), (">", shown < values):
+            style = {"color": ROGER, "alpha": 0.55, "markersize": 4.5, "markeredgewidth": 0}
+            ax.plot(shown[chosen], heights[chosen], marker, clip_on=False, **style)  # type: ignore[arg-type]
+        ax.plot([gap.low, gap.high], [row, row], color=INK, solid_capstyle="butt")
+        ax.plot(gap.mean, row, "D", color=INK, markersize=5)
+        results.append(gap.result())
+    rows, reach = range(len(differences)), 0.02 * (limits[1] - limits[0])
+    ax.set_yticks(rows, list(differences))
+    ax.set(xlim=(limits[0] - reach, limits[1] + reach), ylim=(len(rows) - 0.4, -0.4))
+    ax.locator_params(axis="x", nbins=5)
+    ax.xaxis.set_major_formatter(lambda x, _: f"{round(x, 6):g}".replace("-", "−"))
+    right = ax.secondary_yaxis("right")
+    right.set_ticks(rows, results)
+    right.tick_params(length=0)
+    right.spines["right"].set_visible(False)
+    ax.set_xlabel(xlabel)
+
+
+def margin_band(ax: Axes, *, horizontal: bool = False) -> None:
+    """Shade the differences that are too small to matter, and mark 0."""
+    span, line = (ax.axhspan, ax.axhline) if horizontal else (ax.axvspan, ax.axvline)
+    span(-EQUIVALENCE_MARGIN, EQUIVALENCE_MARGIN, color=GUIDE, alpha=0.2, linewidth=0)
+    line(0, color=GUIDE, linewidth=1)
+
+
+def show_summary(summary: pd.DataFrame) -> None:
+    """The table of `rocbook.benchmark.summary`, narrow enough for a page."""
+    intervals = [f"{low:+.3f} to {high:+.3f}" for low, high in summary[["low", "high"]].to_numpy()]
+    columns = {
+        "Mean": summary["difference"],
+        "95% interval": [interval.replace("-", "−") for interval in intervals],
+        "Result": summary["result"],
+        "Median": summary["median"],
+        "Wins, losses": [
+            f"{wins}, {losses}" for wins, losses in summary[["wins", "losses"]].values
+        ],
+    }
+    show_table(pd.DataFrame(columns), "+.3f")
