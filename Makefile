@@ -5,7 +5,7 @@ WHOLE := book lab pdf test-seeds test-pinned test-lowest test-newest lint bench 
 	install browser has-browser constraints clean
 BY_CHAPTER := test page handouts refresh nbval check format
 
-.PHONY: help mark $(WHOLE) $(BY_CHAPTER)
+.PHONY: help mark experiments $(WHOLE) $(BY_CHAPTER)
 .NOTPARALLEL:
 
 help:
@@ -16,6 +16,9 @@ $(WHOLE):
 
 $(BY_CHAPTER):
 	@$(PYTHON) make.py $@ $(CHAPTER) $(CHAPTERS)
+
+experiments:
+	@$(PYTHON) make.py $@ $(OPTIONS)
 
 mark:
 	@$(PYTHON) make.py $@ $(if $(FOLDER),"$(FOLDER)")

@@ -74,6 +74,12 @@ def refresh(chapters: list[str]) -> None:
     book_tool("refresh", *chapters)
 
 
+@command
+def experiments(options: list[str]) -> None:
+    """Rerun the long experiments, and rewrite data/results. See `experiments --help`."""
+    python("-m", "rocbook.experiments", *options)
+
+
 # Tests and style
 
 
@@ -284,8 +290,11 @@ def main() -> None:
             choice.add_argument("chapters", nargs="*", help="such as auc; by default, all")
         if function is mark:
             add_marking_arguments(choice)
-    arguments = vars(parser.parse_args())
-    arguments.pop("function", parser.print_help)(**arguments)
+    if sys.argv[1:2] == ["experiments"]:  # This command reads its own options.
+        experiments(sys.argv[2:])
+    else:
+        arguments = vars(parser.parse_args())
+        arguments.pop("function", parser.print_help)(**arguments)
 
 
 if __name__ == "__main__":

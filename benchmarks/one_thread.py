@@ -1,5 +1,6 @@
 """Whole fits on one thread, after compilation."""
 
+import statistics
 import tracemalloc
 from functools import partial
 from typing import Any
@@ -10,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks import baselines, peers, problems
 from benchmarks.measure import Contenders, Report, race, speed_up
+from rocbook.benchmark.methods import logistic, recommended_roger
 from roclib import RogerClassifier, SplitErrorMLP, auc
 
 
@@ -55,6 +57,21 @@ def roger_options(report: Report) -> None:
         worst = max(times[name] / times["plain"] for times in races)
         target = ("at most", 8) if "auto" in name else None
         report.add(f"ROGER, {name}", "plain fits, on the worst of ten tables", worst, target)
+
+
+def recommended(report: Report) -> None:
+    """Both choose one setting by a four-fold cross-validation, and then fit in full."""
+    rows = report.tables["recommended"] = []
+    for name, (X, y) in problems.irvine_tables():
+        fits: Contenders = {
+            "roclib": partial(recommended_roger().set_params(random_state=0).fit, X, y),
+            "logistic": partial(logistic().fit, X, y),
+        }
+        rows.append({"table": name} | race(fits, 7))
+    ratios = [row["roclib"] / row["logistic"] for row in rows]
+    work, measure = "Recommended ROGER, Irvine datasets", "time over tuned logistic regression's"
+    report.add(work, measure, statistics.geometric_mean(ratios), ("at most", 1.25))
+    report.add(work, "the same, on the worst dataset", max(ratios))
 
 
 def large_roger(report: Report) -> None:
@@ -127,7 +144,7 @@ def networks(report: Report) -> None:
         rows.append({"table": name} | shape | times)
     work = "Network, imbalanced tables"
     report.add(work, "speed-up over NumPy", speed_up(rows, "numpy"), ("at least", 10))
-    report.add(work, "speed-up over JAX", speed_up(rows, "jax"), ("at least", 3))
+    report.add(work, "speed-up over JAX", speed_up(rows, "jax"), ("at least", 4))
     report.add(work, "speed-up over scikit-learn", speed_up(rows, "sklearn"))
 
     job = *problems.gaussians(50_000, 30), 10, 300
@@ -152,4 +169,13 @@ def area(report: Report) -> None:
         report.add("auc, 1,000,000 scores", f"speed-up over {peer}", ratio, ("at least", target))
 
 
-SECTIONS = small_roger, roger_options, large_roger, roger_scaling, shuttle, networks, area
+SECTIONS = (
+    small_roger,
+    roger_options,
+    recommended,
+    large_roger,
+    roger_scaling,
+    shuttle,
+    networks,
+    area,
+)

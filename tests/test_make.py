@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 def test_the_makefile_offers_every_command_and_passes_chapters_to_those_that_take_them():
     text = (ROOT / "Makefile").read_text("utf-8").replace("\\\n", "")
     whole, by_chapter = (set(names.split()) for names in re.findall(r"^\w+ := (.*)", text, re.M))
-    assert whole | by_chapter | {"mark"} == set(make.COMMANDS)
+    assert whole | by_chapter | {"mark", "experiments"} == set(make.COMMANDS)
     assert by_chapter == {n for n, f in make.COMMANDS.items() if "chapters" in f.__annotations__}
 
 

@@ -81,6 +81,19 @@ jobs:
           python-version: "3.11"
       - run: python make.py ${{ matrix.command }}
 
+  experiments:
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+    runs-on: ubuntu-latest
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+      - run: python make.py experiments --check
+
   publish:
     needs: [book, notebooks]
     if: >-

@@ -105,7 +105,6 @@ def _read(file: str) -> pd.DataFrame:
         na_values=["?", "<null>"],
         true_values=["t", "y"] if not names else None,
         false_values=["f", "n"] if not names else None,
-        float_precision="round_trip",
     )
     return table if names else table.add_prefix("x")
 

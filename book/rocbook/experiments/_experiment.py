@@ -76,15 +76,17 @@ class Experiment:
         """
         measures = list(self.measures)
         keys = [column for column in fresh if column not in measures]
-        new, old = (
-            rows.melt(keys, measures, "measure", name)
-            for name, rows in {"fresh": fresh, "stored": self.stored()}.items()
-        )
+        if set(fresh) != set(stored := self.stored()):
+            return pd.DataFrame({"fresh": [list(fresh)], "stored": [list(stored)]}, ["columns"])
+        new = fresh.melt(keys, measures, "measure", "fresh")
+        old = stored.melt(keys, measures, "measure", "stored")
         both = new.merge(old, "outer" if whole else "left", validate="1:1", indicator=True)
         both["unpaired"] = (both["_merge"] != "both") | (
             both["fresh"].isna() != both["stored"].isna()
         )
-        groups = both.groupby([*(key for key in keys if key not in REPEATS), "measure"])
+        groups = both.groupby(
+            [*(key for key in keys if key not in REPEATS), "measure"], dropna=False
+        )
         means = groups[["fresh", "stored"]].mean()
         methods = means.index.to_frame().get("method", [None] * len(means))
         tolerances = [self.wider_tolerances.get(str(method), self.tolerance) for method in methods]
