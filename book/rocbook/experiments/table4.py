@@ -1,0 +1,128 @@
+"""Castro and Braga's experiments under many seeds, and under the choices that they leave open."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, StratifiedShuffleSplit
+from sklearn.svm import SVC
+
+from rocbook.experiments import Experiment, Row, Task, grid
+from rocbook.replication import castro, gaussians
+from rocbook.replication.castro import N_FOLDS, RATES, SHIPPED, Split
+from rocbook.replication.printed import printed
+from roclib.datasets import Dataset
+
+N_SEEDS, N_GUESS_SEEDS = 10, 5
+# A smaller difference between two rates, in percentage points, is too small to matter.
+MARGIN = 5.0
+ONE_HOT_CAR = "car-one-hot"
+OUR_CHOICES = "our choices"
+
+# SVC's C and gamma, from the printed C and σ.
+_READINGS: dict[str, Callable[[float, float], tuple[float, float]]] = {
+    "svm": lambda c, sigma: (c, 0.5 / sigma**2),
+    "svm 1/sigma2": lambda c, sigma: (c, 1 / sigma**2),
+    "svm swapped": lambda c, sigma: (sigma, 0.5 / c**2),
+}
+
+
+def _svm(reading: str, class_weight: str | None, name: str) -> SVC:
+    paper = printed("castro_table3").to_dict("index")[name]
+    c, gamma = _READINGS[reading](paper["C"], paper["sigma"])
+    return SVC(C=c, gamma=gamma, class_weight=class_weight)
+
+
+def _svms(*readings: str) -> castro.Learners:
+    weights = {"": None, " weighted": "balanced"}
+    return {r + suffix: partial(_svm, r, w) for r in readings for suffix, w in weights.items()}
+
+
+def _table4(dataset: str, seed: int) -> list[Row]:
+    [data] = castro.load(["car" if dataset == ONE_HOT_CAR else dataset])
+    if dataset == ONE_HOT_CAR:
+        data = Dataset(data.name, data.X.astype(str), data.y, "Car, with nominal features.")
+    learners: castro.Learners = {
+        **castro.networks(),
+        **_svms(*_READINGS),
+        "default svm weighted": lambda _: SVC(class_weight="balanced"),
+        "logistic": lambda _: LogisticRegression(),
+        "logistic weighted": lambda _: LogisticRegression(class_weight="balanced"),
+    }
+    folds = castro.uci_benchmark(learners, [data], seed=seed, n_jobs=1)
+    return _rows(folds.rename(columns={"learner": "method"})[["fold", "method", *RATES, "auc"]])
+
+
+def _seven_to_three(y: NDArray, seed: int) -> list[Split]:
+    return list(StratifiedShuffleSplit(N_FOLDS, test_size=0.3, random_state=seed).split(y, y))
+
+
+def _in_file_order(y: NDArray, seed: int) -> list[Split]:
+    return list(StratifiedKFold(N_FOLDS).split(y, y))
+
+
+# The arguments of `castro.uci_benchmark` that each guess changes.
+_GUESSES: dict[str, dict[str, Any]] = {
+    OUR_CHOICES: {},
+    "rate 0.01": {"learners": castro.networks(learning_rate=0.01)},
+    "rate 0.1": {"learners": castro.networks(learning_rate=0.1)},
+    "range": {"learners": {**castro.networks(), **_svms("svm")}, "scaling": "range"},
+    "unscaled": {"learners": {**castro.networks(), **_svms("svm")}, "scaling": "none"},
+    "wide start": {"learners": castro.networks(initial_spread=1)},
+    "7:3": {"splits": _seven_to_three},
+    "file order": {"splits": _in_file_order},
+}
+
+
+def _guess_tasks() -> list[Task]:
+    tasks = grid(guess=_GUESSES, dataset=SHIPPED, seed=range(N_GUESS_SEEDS))
+    return [task for task in tasks if task["guess"] != "file order" or task["dataset"] == "car"]
+
+
+def _guess(guess: str, dataset: str, seed: int) -> list[Row]:
+    """A row for each learner, with means over the folds and the number of unstable fits."""
+    options: dict[str, Any] = {"learners": castro.networks()} | _GUESSES[guess]
+    folds = castro.uci_benchmark(tables=castro.load([dataset]), seed=seed, n_jobs=1, **options)
+    means = castro.summarise(folds).loc[dataset].drop(columns=["auc", "sensitivity_sd"])
+    means["loss_rose"] = (folds["loss_rise"] > 0).groupby(folds["learner"]).sum()
+    return _rows(means.reset_index(names="method"))
+
+
+# The arguments of `gaussians.study` that each variant changes.
+_VARIANTS: dict[str, dict[str, Any]] = {
+    OUR_CHOICES: {},
+    "20 positives": {"draw": partial(gaussians.sample, n_positives=20)},
+    "100 positives": {"draw": partial(gaussians.sample, n_positives=100)},
+    "200 epochs": {"n_epochs": 200},
+    "1000 epochs": {"n_epochs": 1000},
+    "equal classes": {"draw": partial(gaussians.sample, ratio=1)},
+    "noisy positives": {"draw": partial(gaussians.sample, positive_sd=2)},
+}
+
+
+def _gaussian_tasks() -> list[Task]:
+    """Each seed of `gaussians.study` draws new samples. The variants have those of seed 0."""
+    ours, *others = _VARIANTS
+    tasks = grid(variant=[ours], draw=range(N_SEEDS * gaussians.N_SAMPLES))
+    return tasks + grid(variant=others, draw=range(gaussians.N_SAMPLES))
+
+
+def _gaussians(variant: str, draw: int) -> list[Row]:
+    rows = gaussians.study(n_samples=1, seed=draw, n_jobs=1, **_VARIANTS[variant])
+    return _rows(rows.rename(columns={"setting": "method"})[["method", *RATES, "overall_error"]])
+
+
+def _rows(table: pd.DataFrame) -> list[Row]:
+    return [{str(key): value for key, value in row.items()} for row in table.to_dict("records")]
+
+
+_TABLE4_TASKS = partial(grid, dataset=[*SHIPPED, ONE_HOT_CAR], seed=range(N_SEEDS))
+# One positive example on the other side of the threshold moves a mean sensitivity by 1% or so.
+TABLE4 = Experiment("table4", _TABLE4_TASKS, _table4, (*RATES, "auc"), tolerance=0.02)
+TABLE4_GUESSES = Experiment(
+    "table4-guesses", _guess_tasks, _guess, (*RATES, "specificity_sd", "loss_rose"), tolerance=0.05
+)
+GAUSSIANS = Experiment("gaussians", _gaussian_tasks, _gaussians, (*RATES, "overall_error"))
