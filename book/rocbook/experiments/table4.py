@@ -1,7 +1,8 @@
 """Castro and Braga's experiments under many seeds, and under the choices that they leave open."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Mapping
 from functools import partial
+from itertools import product
 from typing import Any
 
 import pandas as pd
@@ -14,6 +15,7 @@ from rocbook.experiments import Experiment, Row, Task, grid
 from rocbook.replication import castro, gaussians
 from rocbook.replication.castro import N_FOLDS, RATES, SHIPPED, Split
 from rocbook.replication.printed import printed
+from rocbook.replication.verdicts import Difference, judge, mean_interval, worst
 from roclib.datasets import Dataset
 
 N_SEEDS, N_GUESS_SEEDS = 10, 5
@@ -21,6 +23,7 @@ N_SEEDS, N_GUESS_SEEDS = 10, 5
 MARGIN = 5.0
 ONE_HOT_CAR = "car-one-hot"
 OUR_CHOICES = "our choices"
+LEARNERS = "standard", "svm", "balanced"
 
 # SVC's C and gamma, from the printed C and σ.
 _READINGS: dict[str, Callable[[float, float], tuple[float, float]]] = {
@@ -126,3 +129,119 @@ TABLE4_GUESSES = Experiment(
     "table4-guesses", _guess_tasks, _guess, (*RATES, "specificity_sd", "loss_rose"), tolerance=0.05
 )
 GAUSSIANS = Experiment("gaussians", _gaussian_tasks, _gaussians, (*RATES, "overall_error"))
+
+
+def by_seed() -> pd.DataFrame:
+    """The stored means over the folds, with a row for each dataset, method and seed.
+
+    `lean` is the specificity less the sensitivity, and `unevenness` is its absolute value.
+    """
+    groups = TABLE4.stored().groupby(["dataset", "method", "seed"], as_index=False, sort=False)
+    means = groups[[*RATES, "auc"]].mean()
+    lean = means["specificity"] - means["sensitivity"]
+    accuracy = means[RATES].mean(axis=1)
+    return means.assign(balanced_accuracy=accuracy, lean=lean, unevenness=lean.abs())
+
+
+def verdicts() -> pd.DataFrame:
+    """The table of `castro.judge_table4`, judged on the mean of the ten seeds.
+
+    As in the paper, `_sd` is a standard deviation over seven folds; here it is averaged over the
+    seeds. `_se` is the standard error over seeds, and `changed` counts the seeds that would give
+    another verdict if they were used alone.
+    """
+    folds, keys = TABLE4.stored().rename(columns={"method": "learner"}), ["dataset", "learner"]
+    seeds = folds.groupby([*keys, "seed"])[[*RATES, "auc"]]
+    table = castro.judge_table4(folds)
+    for rate in RATES:
+        table[f"{rate}_sd"] = seeds.std()[rate].groupby(keys).mean()
+    table = table.join(seeds.mean().groupby(keys).sem().add_suffix("_se"))
+    alone = seed_verdicts()
+    changed = alone.ne(table["verdict"].reindex(alone.index), axis=0).sum(axis=1)
+    return table.assign(changed=changed.reindex(table.index, fill_value=0))
+
+
+def seed_verdicts() -> pd.DataFrame:
+    """The verdict from each seed alone, with a row for each testable entry of Table 4."""
+    paper = printed("castro_table4").to_dict("index")
+    found: dict[tuple[str, str], list[str]] = {key: [] for key in product(SHIPPED, LEARNERS)}
+    for row in by_seed().to_dict("records"):
+        if (key := (row["dataset"], row["method"])) in found:
+            found[key].append(_verdict(row, paper[key]))
+    index = pd.MultiIndex.from_tuples(list(found), names=["dataset", "learner"])
+    return pd.DataFrame(list(found.values()), index)
+
+
+def entered_as(learner: str, method: str, guess: str | None = None) -> pd.DataFrame:
+    """A method's mean rates on each dataset, judged against one of the paper's three learners."""
+    rows = by_seed() if guess is None else _under(guess)
+    means = rows[rows["method"] == method].groupby("dataset", sort=False)[RATES].mean()
+    paper = printed("castro_table4").to_dict("index")
+    means["verdict"] = [
+        _verdict(ours, paper["car" if name == ONE_HOT_CAR else name, learner])
+        for name, ours in means.to_dict("index").items()
+    ]
+    return means
+
+
+def gaps(method: str, baseline: str, measure: str = "sensitivity") -> dict[str, Difference]:
+    """For each of the six datasets, method − baseline in a column of `by_seed`, by seed."""
+    values = by_seed().pivot(index=["dataset", "seed"], columns="method", values=measure)
+    differences = values[method] - values[baseline]
+    return {name: mean_interval(differences.xs(name)) for name in SHIPPED}
+
+
+def difference_verdicts(baseline: str) -> pd.DataFrame:
+    """For each dataset, our balanced network less the baseline, against the same in the paper.
+
+    The paper prints no standard deviation for a difference, so we take the larger of its two.
+    """
+    paper = printed("castro_table4").to_dict("index")
+    ours = {rate: gaps("balanced", baseline, rate) for rate in RATES}
+    rows: dict[str, Row] = {}
+    for name in SHIPPED:
+        first, second = paper[name, "balanced"], paper[name, baseline]
+        row: Row = {}
+        target: dict[Hashable, float] = {}
+        for rate in RATES:
+            target[rate] = first[rate] - second[rate]
+            target[f"{rate}_sd"] = max(first[f"{rate}_sd"], second[f"{rate}_sd"])
+            gap = ours[rate][name]
+            row |= {rate: gap.mean, f"{rate}_low": gap.low, f"{rate}_high": gap.high}
+            row |= {f"{rate}_result": gap.result(MARGIN), f"paper_{rate}": target[rate]}
+        verdict = _verdict({rate: ours[rate][name].mean for rate in RATES}, target)
+        rows[name] = row | {"verdict": verdict}
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def networks_under(guess: str) -> pd.DataFrame:
+    """The mean rates and verdicts under one guess, with a row for each network and dataset."""
+    return pd.concat({kind: entered_as(kind, kind, guess) for kind in ("standard", "balanced")})
+
+
+def gaussian_samples(variant: str = OUR_CHOICES) -> pd.DataFrame:
+    """The stored rows of one variant of the Gaussians, with the columns of `gaussians.study`."""
+    rows = GAUSSIANS.stored().rename(columns={"method": "setting", "draw": "sample"})
+    return rows[rows["variant"] == variant]
+
+
+def gaussian_verdicts(variant: str = OUR_CHOICES) -> pd.DataFrame:
+    """The table of `gaussians.judge_points` for all stored samples, which are independent.
+
+    `_se` and `changed` are as in `verdicts`.
+    """
+    samples = gaussian_samples(variant)
+    table = gaussians.judge_points(samples)
+    seeds = samples.groupby(samples["sample"] // gaussians.N_SAMPLES)
+    changed = sum(gaussians.judge_points(rows)["verdict"] != table["verdict"] for _, rows in seeds)
+    errors = samples.groupby("setting")[RATES].sem().add_suffix("_se")
+    return table.join(errors).assign(changed=changed)
+
+
+def _under(guess: str) -> pd.DataFrame:
+    rows = TABLE4_GUESSES.stored()
+    return rows[rows["guess"] == guess]
+
+
+def _verdict(ours: Mapping[Hashable, float], paper: Mapping[Hashable, float]) -> str:
+    return worst(judge(ours[rate], paper[rate], paper[f"{rate}_sd"], "percent") for rate in RATES)

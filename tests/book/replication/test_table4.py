@@ -1,0 +1,64 @@
+"""The verdicts that are read from the stored runs of Castro and Braga's experiments."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from rocbook.experiments import table4
+from rocbook.figures import verdicts_network
+from rocbook.replication import castro, gaussians
+from rocbook.replication.verdicts import NOT_TESTABLE
+
+
+def sensitivities(dataset, method):
+    """A row for each seed, and a column for each fold."""
+    rows = table4.TABLE4.stored()
+    rows = rows[(rows.dataset == dataset) & (rows.method == method)]
+    return rows.sensitivity.to_numpy().reshape(table4.N_SEEDS, castro.N_FOLDS)
+
+
+def test_standard_errors_are_over_seeds_and_deviations_over_folds():
+    entry, values = table4.verdicts().loc["yeast", "balanced"], sensitivities("yeast", "balanced")
+    assert entry.sensitivity == pytest.approx(values.mean())
+    assert entry.sensitivity_se == pytest.approx(stats.sem(values.mean(axis=1)))
+    assert entry.sensitivity_sd == pytest.approx(values.std(axis=1, ddof=1).mean())
+
+
+def test_diabetes_is_listed_as_not_testable():
+    assert list(table4.verdicts().verdict["diabetes"]) == 3 * [NOT_TESTABLE]
+
+
+def test_one_seed_gives_the_verdicts_of_that_seeds_folds():
+    folds = table4.TABLE4.stored().query("seed == 4").rename(columns={"method": "learner"})
+    alone = table4.seed_verdicts()[4]
+    assert list(alone) == list(castro.judge_table4(folds).verdict[alone.index])
+
+
+@pytest.mark.parametrize("learner", table4.LEARNERS)
+def test_a_learner_entered_as_itself_keeps_its_verdicts(learner):
+    expected = table4.verdicts().verdict.xs(learner, level="learner").drop("diabetes")
+    assert list(table4.entered_as(learner, learner).verdict[expected.index]) == list(expected)
+
+
+def test_differences_pair_the_seeds():
+    first, second = (sensitivities("wpbc", name).mean(axis=1) for name in ("balanced", "svm"))
+    row = table4.difference_verdicts("svm").loc["wpbc"]
+    interval = stats.ttest_rel(first, second).confidence_interval()
+    assert (row.sensitivity_low, row.sensitivity_high) == pytest.approx(interval)
+    assert (row.paper_sensitivity, row.paper_specificity) == (66 - 60, 74 - 77)
+
+
+def test_the_guesses_start_from_the_stored_protocol():
+    ours = table4.networks_under(table4.OUR_CHOICES).sensitivity["standard", "car"]
+    assert ours == pytest.approx(sensitivities("car", "standard")[: table4.N_GUESS_SEEDS].mean())
+
+
+def test_the_stored_gaussians_are_the_studys_samples():
+    fresh = gaussians.study(n_samples=2, n_jobs=1)
+    np.testing.assert_allclose(table4.gaussian_samples()[castro.RATES][:6], fresh[castro.RATES])
+    assert set(gaussians.judge_points(fresh)) < set(table4.gaussian_verdicts())
+
+
+def test_only_the_claims_without_an_experiment_are_not_testable():
+    untestable = verdicts_network.prose_claims().Verdict == NOT_TESTABLE
+    assert list(untestable) == 16 * [False] + 3 * [True]
