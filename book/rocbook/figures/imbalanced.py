@@ -44,12 +44,6 @@ def beside_paper(judged: pd.DataFrame) -> pd.DataFrame:
     return titled(pd.DataFrame(columns))
 
 
-def whole_intervals(differences: pd.DataFrame) -> pd.DataFrame:
-    """A table of differences with their intervals, in whole numbers and with no sign on 0."""
-    texts = differences.map(lambda difference: f"{difference:+.0f}")
-    return titled(texts.replace(r"[+−]0", "0", regex=True))
-
-
 def roc_point(rates: pd.DataFrame, prefix: str = "") -> tuple[pd.Series, pd.Series]:
     """Sensitivities and specificities in per cent, as coordinates in ROC space."""
     return 1 - rates[f"{prefix}specificity"] / 100, rates[f"{prefix}sensitivity"] / 100

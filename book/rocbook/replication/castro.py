@@ -175,17 +175,6 @@ def summarise(folds: pd.DataFrame) -> pd.DataFrame:
     return groups[[*RATES, "auc"]].mean().join(groups[RATES].std().add_suffix("_sd"))
 
 
-def difference(
-    folds: pd.DataFrame, first: str, second: str, column: str = "sensitivity"
-) -> pd.Series:
-    """For each data set, one learner's `column` less another's, with the fold as the unit."""
-    gaps: dict[str, Difference] = {}
-    for name, rows in folds.groupby("dataset", sort=False):
-        by_fold = rows.pivot(index="fold", columns="learner", values=column)
-        gaps[str(name)] = paired_difference(by_fold[first], by_fold[second])
-    return pd.Series(gaps, dtype=object)
-
-
 def judge_table2(tables: Iterable[Dataset]) -> pd.DataFrame:
     """A row for each data set of the paper's Table 2. Counts agree only if they are equal."""
     counts = ["attributes", "positives", "negatives"]
@@ -217,3 +206,17 @@ def judge_table4(folds: pd.DataFrame) -> pd.DataFrame:
         for _, row in table.iterrows()
     ]
     return table
+
+
+# Notebooks saved from earlier releases call the functions below.
+
+
+def difference(
+    folds: pd.DataFrame, first: str, second: str, column: str = "sensitivity"
+) -> pd.Series:
+    """For each data set, one learner's `column` less another's, with the fold as the unit."""
+    gaps: dict[str, Difference] = {}
+    for name, rows in folds.groupby("dataset", sort=False):
+        by_fold = rows.pivot(index="fold", columns="learner", values=column)
+        gaps[str(name)] = paired_difference(by_fold[first], by_fold[second])
+    return pd.Series(gaps, dtype=object)
