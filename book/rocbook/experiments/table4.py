@@ -1,0 +1,247 @@
+"""Castro and Braga's experiments under many seeds, and under the choices that they leave open."""
+
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
+from itertools import product
+from typing import Any
+
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, StratifiedShuffleSplit
+from sklearn.svm import SVC
+
+from rocbook.experiments import Experiment, Row, Task, grid
+from rocbook.replication import castro, gaussians
+from rocbook.replication.castro import N_FOLDS, RATES, SHIPPED, Split
+from rocbook.replication.printed import printed
+from rocbook.replication.verdicts import Difference, judge, mean_interval, worst
+from roclib.datasets import Dataset
+
+N_SEEDS, N_GUESS_SEEDS = 10, 5
+# A smaller difference between two rates, in percentage points, is too small to matter.
+MARGIN = 5.0
+ONE_HOT_CAR = "car-one-hot"
+OUR_CHOICES = "our choices"
+LEARNERS = "standard", "svm", "balanced"
+
+# SVC's C and gamma, from the printed C and σ.
+_READINGS: dict[str, Callable[[float, float], tuple[float, float]]] = {
+    "svm": lambda c, sigma: (c, 0.5 / sigma**2),
+    "svm 1/sigma2": lambda c, sigma: (c, 1 / sigma**2),
+    "svm swapped": lambda c, sigma: (sigma, 0.5 / c**2),
+}
+
+
+def _svm(reading: str, class_weight: str | None, name: str) -> SVC:
+    paper = printed("castro_table3").to_dict("index")[name]
+    c, gamma = _READINGS[reading](paper["C"], paper["sigma"])
+    return SVC(C=c, gamma=gamma, class_weight=class_weight)
+
+
+def _svms(*readings: str) -> castro.Learners:
+    weights = {"": None, " weighted": "balanced"}
+    return {r + suffix: partial(_svm, r, w) for r in readings for suffix, w in weights.items()}
+
+
+def _table4(dataset: str, seed: int) -> list[Row]:
+    [data] = castro.load(["car" if dataset == ONE_HOT_CAR else dataset])
+    if dataset == ONE_HOT_CAR:
+        data = Dataset(data.name, data.X.astype(str), data.y, "Car, with nominal features.")
+    learners: castro.Learners = {
+        **castro.networks(),
+        **_svms(*_READINGS),
+        "default svm weighted": lambda _: SVC(class_weight="balanced"),
+        "logistic": lambda _: LogisticRegression(),
+        "logistic weighted": lambda _: LogisticRegression(class_weight="balanced"),
+    }
+    folds = castro.uci_benchmark(learners, [data], seed=seed, n_jobs=1)
+    return _rows(folds.rename(columns={"learner": "method"})[["fold", "method", *RATES, "auc"]])
+
+
+def _seven_to_three(y: NDArray, seed: int) -> list[Split]:
+    return list(StratifiedShuffleSplit(N_FOLDS, test_size=0.3, random_state=seed).split(y, y))
+
+
+def _in_file_order(y: NDArray, seed: int) -> list[Split]:
+    return list(StratifiedKFold(N_FOLDS).split(y, y))
+
+
+# The arguments of `castro.uci_benchmark` that each guess changes.
+_GUESSES: dict[str, dict[str, Any]] = {
+    OUR_CHOICES: {},
+    "rate 0.01": {"learners": castro.networks(learning_rate=0.01)},
+    "rate 0.1": {"learners": castro.networks(learning_rate=0.1)},
+    "range": {"learners": {**castro.networks(), **_svms("svm")}, "scaling": "range"},
+    "unscaled": {"learners": {**castro.networks(), **_svms("svm")}, "scaling": "none"},
+    "wide start": {"learners": castro.networks(initial_spread=1)},
+    "7:3": {"splits": _seven_to_three},
+    "file order": {"splits": _in_file_order},
+}
+
+
+def _guess_tasks() -> list[Task]:
+    tasks = grid(guess=_GUESSES, dataset=SHIPPED, seed=range(N_GUESS_SEEDS))
+    return [task for task in tasks if task["guess"] != "file order" or task["dataset"] == "car"]
+
+
+def _guess(guess: str, dataset: str, seed: int) -> list[Row]:
+    """A row for each learner, with means over the folds and the number of unstable fits."""
+    options: dict[str, Any] = {"learners": castro.networks()} | _GUESSES[guess]
+    folds = castro.uci_benchmark(tables=castro.load([dataset]), seed=seed, n_jobs=1, **options)
+    means = castro.summarise(folds).loc[dataset].drop(columns=["auc", "sensitivity_sd"])
+    means["loss_rose"] = (folds["loss_rise"] > 0).groupby(folds["learner"]).sum()
+    return _rows(means.reset_index(names="method"))
+
+
+# The arguments of `gaussians.study` that each variant changes.
+_VARIANTS: dict[str, dict[str, Any]] = {
+    OUR_CHOICES: {},
+    "20 positives": {"draw": partial(gaussians.sample, n_positives=20)},
+    "100 positives": {"draw": partial(gaussians.sample, n_positives=100)},
+    "200 epochs": {"n_epochs": 200},
+    "1000 epochs": {"n_epochs": 1000},
+    "equal classes": {"draw": partial(gaussians.sample, ratio=1)},
+    "noisy positives": {"draw": partial(gaussians.sample, positive_sd=2)},
+}
+
+
+def _gaussian_tasks() -> list[Task]:
+    """Each seed of `gaussians.study` draws new samples. The variants have those of seed 0."""
+    ours, *others = _VARIANTS
+    tasks = grid(variant=[ours], draw=range(N_SEEDS * gaussians.N_SAMPLES))
+    return tasks + grid(variant=others, draw=range(gaussians.N_SAMPLES))
+
+
+def _gaussians(variant: str, draw: int) -> list[Row]:
+    rows = gaussians.study(n_samples=1, seed=draw, n_jobs=1, **_VARIANTS[variant])
+    return _rows(rows.rename(columns={"setting": "method"})[["method", *RATES, "overall_error"]])
+
+
+def _rows(table: pd.DataFrame) -> list[Row]:
+    return [{str(key): value for key, value in row.items()} for row in table.to_dict("records")]
+
+
+_TABLE4_TASKS = partial(grid, dataset=[*SHIPPED, ONE_HOT_CAR], seed=range(N_SEEDS))
+# One positive example on the other side of the threshold moves a mean sensitivity by 1% or so.
+TABLE4 = Experiment("table4", _TABLE4_TASKS, _table4, (*RATES, "auc"), tolerance=0.02)
+TABLE4_GUESSES = Experiment(
+    "table4-guesses", _guess_tasks, _guess, (*RATES, "specificity_sd", "loss_rose"), tolerance=0.05
+)
+GAUSSIANS = Experiment("gaussians", _gaussian_tasks, _gaussians, (*RATES, "overall_error"))
+
+
+def by_seed() -> pd.DataFrame:
+    """The stored means over the folds, with a row for each dataset, method and seed.
+
+    `lean` is the specificity less the sensitivity, and `unevenness` is its absolute value.
+    """
+    groups = TABLE4.stored().groupby(["dataset", "method", "seed"], as_index=False, sort=False)
+    means = groups[[*RATES, "auc"]].mean()
+    lean = means["specificity"] - means["sensitivity"]
+    accuracy = means[RATES].mean(axis=1)
+    return means.assign(balanced_accuracy=accuracy, lean=lean, unevenness=lean.abs())
+
+
+def verdicts() -> pd.DataFrame:
+    """The table of `castro.judge_table4`, judged on the mean of the ten seeds.
+
+    As in the paper, `_sd` is a standard deviation over seven folds; here it is averaged over the
+    seeds. `_se` is the standard error over seeds, and `changed` counts the seeds that would give
+    another verdict if they were used alone.
+    """
+    folds, keys = TABLE4.stored().rename(columns={"method": "learner"}), ["dataset", "learner"]
+    seeds = folds.groupby([*keys, "seed"])[[*RATES, "auc"]]
+    table = castro.judge_table4(folds)
+    for rate in RATES:
+        table[f"{rate}_sd"] = seeds.std()[rate].groupby(keys).mean()
+    table = table.join(seeds.mean().groupby(keys).sem().add_suffix("_se"))
+    alone = seed_verdicts()
+    changed = alone.ne(table["verdict"].reindex(alone.index), axis=0).sum(axis=1)
+    return table.assign(changed=changed.reindex(table.index, fill_value=0))
+
+
+def seed_verdicts() -> pd.DataFrame:
+    """The verdict from each seed alone, with a row for each testable entry of Table 4."""
+    paper = printed("castro_table4").to_dict("index")
+    found: dict[tuple[str, str], list[str]] = {key: [] for key in product(SHIPPED, LEARNERS)}
+    for row in by_seed().to_dict("records"):
+        if (key := (row["dataset"], row["method"])) in found:
+            found[key].append(_verdict(row, paper[key]))
+    index = pd.MultiIndex.from_tuples(list(found), names=["dataset", "learner"])
+    return pd.DataFrame(list(found.values()), index)
+
+
+def entered_as(learner: str, method: str, guess: str | None = None) -> pd.DataFrame:
+    """A method's mean rates on each dataset, judged against one of the paper's three learners."""
+    rows = by_seed() if guess is None else _under(guess)
+    means = rows[rows["method"] == method].groupby("dataset", sort=False)[RATES].mean()
+    paper = printed("castro_table4").to_dict("index")
+    means["verdict"] = [
+        _verdict(ours, paper["car" if name == ONE_HOT_CAR else name, learner])
+        for name, ours in means.to_dict("index").items()
+    ]
+    return means
+
+
+def gaps(method: str, baseline: str, measure: str = "sensitivity") -> dict[str, Difference]:
+    """For each of the six datasets, method − baseline in a column of `by_seed`, by seed."""
+    values = by_seed().pivot(index=["dataset", "seed"], columns="method", values=measure)
+    differences = values[method] - values[baseline]
+    return {name: mean_interval(differences.xs(name)) for name in SHIPPED}
+
+
+def difference_verdicts(baseline: str) -> pd.DataFrame:
+    """For each dataset, our balanced network less the baseline, against the same in the paper.
+
+    The paper prints no standard deviation for a difference, so we take the larger of its two.
+    """
+    paper = printed("castro_table4").to_dict("index")
+    ours = {rate: gaps("balanced", baseline, rate) for rate in RATES}
+    rows: dict[str, Row] = {}
+    for name in SHIPPED:
+        first, second = paper[name, "balanced"], paper[name, baseline]
+        row: Row = {}
+        target: dict[Hashable, float] = {}
+        for rate in RATES:
+            target[rate] = first[rate] - second[rate]
+            target[f"{rate}_sd"] = max(first[f"{rate}_sd"], second[f"{rate}_sd"])
+            gap = ours[rate][name]
+            row |= {rate: gap.mean, f"{rate}_low": gap.low, f"{rate}_high": gap.high}
+            row |= {f"{rate}_result": gap.result(MARGIN), f"paper_{rate}": target[rate]}
+        verdict = _verdict({rate: ours[rate][name].mean for rate in RATES}, target)
+        rows[name] = row | {"verdict": verdict}
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def networks_under(guess: str) -> pd.DataFrame:
+    """The mean rates and verdicts under one guess, with a row for each network and dataset."""
+    return pd.concat({kind: entered_as(kind, kind, guess) for kind in ("standard", "balanced")})
+
+
+def gaussian_samples(variant: str = OUR_CHOICES) -> pd.DataFrame:
+    """The stored rows of one variant of the Gaussians, with the columns of `gaussians.study`."""
+    rows = GAUSSIANS.stored().rename(columns={"method": "setting", "draw": "sample"})
+    return rows[rows["variant"] == variant]
+
+
+def gaussian_verdicts(variant: str = OUR_CHOICES) -> pd.DataFrame:
+    """The table of `gaussians.judge_points` for all stored samples, which are independent.
+
+    `_se` and `changed` are as in `verdicts`.
+    """
+    samples = gaussian_samples(variant)
+    table = gaussians.judge_points(samples)
+    seeds = samples.groupby(samples["sample"] // gaussians.N_SAMPLES)
+    changed = sum(gaussians.judge_points(rows)["verdict"] != table["verdict"] for _, rows in seeds)
+    errors = samples.groupby("setting")[RATES].sem().add_suffix("_se")
+    return table.join(errors).assign(changed=changed)
+
+
+def _under(guess: str) -> pd.DataFrame:
+    rows = TABLE4_GUESSES.stored()
+    return rows[rows["guess"] == guess]
+
+
+def _verdict(ours: Mapping[Hashable, float], paper: Mapping[Hashable, float]) -> str:
+    return worst(judge(ours[rate], paper[rate], paper[f"{rate}_sd"], "percent") for rate in RATES)
