@@ -96,7 +96,7 @@ def study(
     """Run each learner (by default "roger" and "svm") on the same splits of one table."""
     learners = learners or {"roger": roger(), "svm": svm()}
     parts = splits(y, n_train, seed=seed)
-    job = partial(_run_split, X, y, learners, scaling, seed)
+    job = partial(run_split, X, y, learners, scaling, seed)
     results = run_jobs(job, enumerate(parts), n_jobs=n_jobs, label="Splits")
     return Study(
         runs=pd.DataFrame([row for rows, _ in results for row in rows]),
@@ -106,7 +106,7 @@ def study(
     )
 
 
-def _run_split(
+def run_split(
     X: pd.DataFrame,
     y: NDArray[np.bool_],
     learners: Learners,
@@ -114,6 +114,7 @@ def _run_split(
     seed: int,
     numbered: tuple[int, Split],
 ) -> tuple[list[dict[str, object]], dict[str, AverageCurve]]:
+    """On one numbered split, the rows of `Study.runs` and each learner's median test curve."""
     split, (train, test) = numbered
     X_train, X_test = prepare(X.iloc[train], X.iloc[test], scaling)
     rows, medians = [], {}

@@ -1,0 +1,161 @@
+"""Table 3 of Sebag et al. under ten seeds, under our guesses, and with noise added."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from rocbook.benchmark.methods import logistic
+from rocbook.experiments import Experiment, Row, Task, grid
+from rocbook.replication import sebag
+from rocbook.replication.preparation import prepare
+from rocbook.replication.printed import printed
+from roclib import Mutation, auc, datasets
+from roclib.roc import AverageCurve
+from roclib.utils import seeded_clone
+
+SEEDS = range(10)
+CONTROL = "control"
+OLDER_LEARNERS = "tree", "naive Bayes", "neighbours"
+# The false positive rates at which the median curves are stored, by the name of the column.
+CURVE_POINTS = {"tpr_10": 0.1, "tpr_20": 0.2, "tpr_40": 0.4, "tpr_70": 0.7}
+
+GUESS_RUNS, NOISE_RUNS = 1, 3
+CLEAN, LABELS, FEATURES = "none", "labels", "features"
+DOSES = {CLEAN: (0.0,), LABELS: (0.1, 0.2, 0.3), FEATURES: (0.5, 1.0, 2.0)}
+
+
+def _tasks() -> list[Task]:
+    return grid(dataset=printed("sebag_table3").index, seed=SEEDS, split=range(sebag.N_SPLITS))
+
+
+def _split(dataset: str, y: NDArray[np.bool_], seed: int, split: int) -> sebag.Split:
+    return sebag.splits(y, printed("sebag_table3")["train"][dataset], seed=seed)[split]
+
+
+def _fit(
+    data: datasets.Dataset,
+    learners: sebag.Learners,
+    seed: int,
+    split: int,
+    scaling: str = "standard",
+) -> tuple[pd.DataFrame, dict[str, AverageCurve]]:
+    """The runs and median curves that `sebag.irvine_benchmark(seed=seed)` has for one split."""
+    numbered = split, _split(data.name, data.y, seed, split)
+    runs, medians = sebag.run_split(data.X, data.y, learners, scaling, seed, numbered)
+    return pd.DataFrame(runs), medians
+
+
+def _table3(dataset: str, seed: int, split: int) -> list[Row]:
+    data = datasets.load(dataset)
+    learners = {
+        "roger": sebag.roger(),
+        "svm": sebag.svm(),
+        "svm, C = 1": sebag.svm(1),
+        CONTROL: LogisticRegression(),
+        "tree": DecisionTreeClassifier(criterion="entropy", min_samples_leaf=5),
+        "naive Bayes": GaussianNB(),
+        "neighbours": KNeighborsClassifier(algorithm="ball_tree"),
+    }
+    runs, medians = _fit(data, learners, seed, split)
+    rows, share = [], data.y.mean()
+    for method, curve in medians.items():
+        own = runs[runs["learner"] == method]
+        row = {"method": method, "auc": own["auc"].mean()}
+        if method in ("roger", "svm"):
+            row |= {
+                "run_sd": own["auc"].std(ddof=0),
+                "train_auc": own["train_auc"].mean(),
+                "best_accuracy": np.max(share * curve.tpr + (1 - share) * (1 - curve.fpr)),
+            } | {name: float(curve.tpr_at(rate)) for name, rate in CURVE_POINTS.items()}
+        rows.append(row)
+    return rows
+
+
+def _waveform(first: int, second: int) -> datasets.Dataset:
+    """Waveform with another pair of its three classes, which are numbered from 1."""
+    table = datasets.read_table("waveform")
+    number = pd.factorize(table.pop(table.columns[-1]).astype(str), sort=True)[0] + 1
+    kept = np.isin(number, [first, second])
+    return replace(datasets.load("waveform"), X=table[kept], y=number[kept] == second)
+
+
+def _guesses(dataset: str, seed: int, split: int) -> list[Row]:
+    def roger(**changes: object) -> sebag.Learners:
+        return {"roger": sebag.roger(n_runs=GUESS_RUNS, **changes)}
+
+    data, both = datasets.load(dataset), {**roger(), "svm": sebag.svm()}
+    # The SVM is left out without scaling, where it can take millions of iterations.
+    changes = {
+        "nothing": (data, roger(), "standard"),
+        "one step size": (data, roger(mutation=Mutation(step_per_gene=False)), "standard"),
+        "small steps": (data, roger(mutation=Mutation(initial_step=0.1)), "standard"),
+        "small weights": (data, roger(mutation=Mutation(initial_spread=0.1)), "standard"),
+        "printed ties": (data, roger(ties="optimistic"), "standard"),
+        "range scaling": (data, both, "range"),
+        "no scaling": (data, roger(), "none"),
+    }
+    if dataset == "waveform":
+        for first, second in (1, 3), (2, 3):
+            changes[f"classes {first} and {second}"] = _waveform(first, second), both, "standard"
+    rows = []
+    for change, (variant, learners, scaling) in changes.items():
+        means = _fit(variant, learners, seed, split, scaling)[0].groupby("learner")["auc"].mean()
+        rows += [{"change": change, "method": name, "auc": mean} for name, mean in means.items()]
+    return rows
+
+
+def with_flipped_labels(
+    y: NDArray[np.bool_], share: float, rng: np.random.Generator
+) -> NDArray[np.bool_]:
+    """Give this share of each class the other class's label."""
+    flipped = [
+        rng.permutation(np.flatnonzero(rows))[: round(share * rows.sum())] for rows in (y, ~y)
+    ]
+    return y ^ np.isin(np.arange(len(y)), np.concatenate(flipped))
+
+
+def _noise_tasks() -> list[Task]:
+    names = printed("sebag_table3").index
+    return [
+        task
+        for noise, doses in DOSES.items()
+        for task in grid(noise=[noise], dose=doses, dataset=names, seed=SEEDS)
+    ]
+
+
+def _noise(noise: str, dose: float, dataset: str, seed: int) -> list[Row]:
+    """Add noise to the training set of a seed's first split. The test set stays clean."""
+    data, rng = datasets.load(dataset), np.random.default_rng(seed)
+    train, test = _split(dataset, data.y, seed, 0)
+    (X, X_test), y = prepare(data.X.iloc[train], data.X.iloc[test]), data.y[train]
+    if noise == LABELS:
+        y = with_flipped_labels(y, dose, rng)
+    elif noise == FEATURES:
+        # The division keeps the variance at 1, so that C keeps its meaning.
+        X = (X + dose * rng.standard_normal(X.shape)) / np.sqrt(1 + dose**2)
+    learners = {
+        "roger": sebag.roger(n_runs=NOISE_RUNS),
+        "svm": sebag.svm(),
+        "svm, C = 1": sebag.svm(1),
+        "tuned logistic": logistic(),
+    }
+    rows = []
+    for method, learner in learners.items():
+        runs = sebag.run_scores(seeded_clone(learner, seed).fit(X, y), X_test)
+        rows.append({"method": method, "auc": np.mean([auc(data.y[test], run) for run in runs])})
+    return rows
+
+
+TABLE3 = Experiment(
+    "table3", _tasks, _table3, ("auc", "run_sd", "train_auc", "best_accuracy", *CURVE_POINTS)
+)
+GUESSES = Experiment("table3-guesses", _tasks, _guesses, ("auc",))
+NOISE = Experiment(
+    "table3-noise", _noise_tasks, _noise, ("auc",), wider_tolerances={"tuned logistic": 0.01}
+)
