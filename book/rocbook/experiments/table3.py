@@ -15,6 +15,7 @@ from rocbook.experiments import Experiment, Row, Task, grid
 from rocbook.replication import sebag
 from rocbook.replication.preparation import prepare
 from rocbook.replication.printed import printed
+from rocbook.replication.verdicts import YARDSTICK_BOUNDS, Difference, judge, mean_interval
 from roclib import Mutation, auc, datasets
 from roclib.roc import AverageCurve
 from roclib.utils import seeded_clone
@@ -159,3 +160,111 @@ GUESSES = Experiment("table3-guesses", _tasks, _guesses, ("auc",))
 NOISE = Experiment(
     "table3-noise", _noise_tasks, _noise, ("auc",), wider_tolerances={"tuned logistic": 0.01}
 )
+
+
+def by_seed(rows: pd.DataFrame, measure: str = "auc") -> pd.DataFrame:
+    """The mean over splits, with a row for each dataset and seed and a column for each method."""
+    means = rows.pivot_table(measure, ["dataset", "seed"], "method", sort=False)
+    return means.rename_axis(columns=None)
+
+
+def verdicts() -> pd.DataFrame:
+    """A row for each AUC in the paper's Table 3, judged on the mean of the ten seeds.
+
+    `se` is the standard error over seeds, and `changed` counts the seeds that would give another
+    verdict if they were used alone.
+    """
+    return _judged({"roger": "roger", "svm": "svm"})
+
+
+def control_verdicts() -> pd.DataFrame:
+    """The eight rows of `verdicts` for "roger", with default logistic regression in its place."""
+    return _judged({"roger": CONTROL})
+
+
+def _judged(methods: dict[str, str]) -> pd.DataFrame:
+    """`methods` gives the stored method that is entered as each of the paper's learners."""
+    aucs, rows = by_seed(TABLE3.stored()), []
+    for name, paper in printed("sebag_table3").iterrows():
+        for learner, method in methods.items():
+            ours = aucs[method].xs(name).to_numpy()
+            target, deviation = paper[f"{learner}_auc"], paper[f"{learner}_sd"]
+            verdict = judge(ours.mean(), target, deviation, "auc")
+            changed = sum(judge(one, target, deviation, "auc") != verdict for one in ours)
+            error = ours.std(ddof=1) / np.sqrt(len(ours))
+            rows.append((name, learner, ours.mean(), error, target, deviation, verdict, changed))
+    columns = ["dataset", "learner", "auc", "se", "paper_auc", "paper_sd", "verdict", "changed"]
+    return pd.DataFrame(rows, columns=columns).set_index(["dataset", "learner"])
+
+
+def distances() -> pd.DataFrame:
+    """For each dataset and seed, our AUC less the paper's, in units of the rule's s.
+
+    The columns are "roger", "svm" and the control, which is compared with the paper's ROGER.
+    """
+    aucs, paper, found = by_seed(TABLE3.stored()), printed("sebag_table3"), {}
+    for method, learner in {"roger": "roger", "svm": "svm", CONTROL: "roger"}.items():
+        s = paper[f"{learner}_sd"].clip(*YARDSTICK_BOUNDS["auc"])
+        found[method] = aucs[method].sub(paper[f"{learner}_auc"], level=0).div(s, level=0)
+    return pd.DataFrame(found)
+
+
+def gaps(method: str, baseline: str) -> dict[str, Difference]:
+    """For each dataset, the test AUC of method − baseline, with the seed as the unit."""
+    aucs = by_seed(TABLE3.stored())
+    by_dataset = (aucs[method] - aucs[baseline]).groupby("dataset", sort=False)
+    return {str(name): mean_interval(seeds) for name, seeds in by_dataset}
+
+
+def difference_verdicts(method: str = "roger") -> pd.DataFrame:
+    """For each dataset, our method − SVM against the paper's ROGER − SVM.
+
+    The paper prints no standard deviation for a difference, so we take the larger of its two.
+    """
+    paper, rows = printed("sebag_table3"), {}
+    targets = paper["roger_auc"] - paper["svm_auc"]
+    deviations = paper[["roger_sd", "svm_sd"]].max(axis=1)
+    for name, gap in gaps(method, "svm").items():
+        rows[name] = {
+            "difference": gap.mean,
+            "low": gap.low,
+            "high": gap.high,
+            "result": gap.result(),
+            "paper": targets[name],
+            "same_sign": gap.mean * targets[name] > 0,
+            "verdict": judge(gap.mean, targets[name], deviations[name], "auc"),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def guess_effects() -> pd.DataFrame:
+    """The change in mean test AUC, with a row for each method and change, a column per dataset."""
+    means = GUESSES.stored().pivot_table("auc", ["method", "change"], "dataset", sort=False)
+    unchanged = pd.DataFrame(
+        {
+            "roger": means.loc[("roger", "nothing")],
+            "svm": by_seed(TABLE3.stored())["svm"].groupby("dataset").mean(),
+        }
+    )
+    return means.sub(unchanged.T, level="method").drop(("roger", "nothing"))
+
+
+def noisy_aucs(noise: str) -> pd.DataFrame:
+    """The mean test AUC, with a row for each dose (0 too) and dataset, and a column per method."""
+    rows = NOISE.stored()
+    return rows[rows["noise"].isin([CLEAN, noise])].pivot_table(
+        "auc", ["dose", "dataset"], "method"
+    )
+
+
+def stability(method: str, baseline: str) -> dict[tuple[str, float], Difference]:
+    """For each noise and dose, how much less AUC the method loses than the baseline does.
+
+    The dataset is the unit.
+    """
+    found = {}
+    for noise in LABELS, FEATURES:
+        aucs = noisy_aucs(noise)
+        lead = (aucs[method] - aucs[baseline]).unstack("dose")
+        found |= {(noise, dose): mean_interval(lead[dose] - lead[0.0]) for dose in DOSES[noise]}
+    return found

@@ -71,6 +71,9 @@ def cost_sweep(aucs: pd.DataFrame, roger: float) -> None:
     ax.legend(loc="lower left")
 
 
+# Notebooks saved from earlier releases call the functions below.
+
+
 def seeds(distances: pd.DataFrame, titles: pd.Series) -> None:
     """`distances` has a row for each dataset and a column for each seed, the book's first."""
     _, ax = plt.subplots(figsize=(7, 4.4))
