@@ -1,4 +1,4 @@
-"""Figures of the verdicts on Sebag et al."""
+"""Figures and tables of the verdicts on Sebag et al."""
 
 from collections.abc import Mapping
 
@@ -8,9 +8,56 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from rocbook.figures.comparisons import margin_band
+from rocbook.tables import show_table
 from rocbook.theme import GUIDE, INK, LOGISTIC, PAPER, ROGER, SVM
 
-_DISTANCE = "Our AUC − reported AUC, in units of s"
+# The label of each row of `table3.guess_effects` that covers all the datasets.
+GUESSES = {
+    "One shared step size": ("roger", "one step size"),
+    "Initial step size 0.1": ("roger", "small steps"),
+    "Initial weights ±0.1": ("roger", "small weights"),
+    "The paper's ties": ("roger", "printed ties"),
+    "Scaled to [−1, 1]": ("roger", "range scaling"),
+    "Not scaled": ("roger", "no scaling"),
+    "SVM, scaled to [−1, 1]": ("svm", "range scaling"),
+}
+
+
+def auc_tables(judged: pd.DataFrame, titles: pd.Series) -> None:
+    """A table for each learner of `table3.verdicts`."""
+    for learner in "roger", "svm":
+        rows = judged.xs(learner, level="learner")
+        columns = {
+            "Here": rows["auc"].map("{:.3f}".format) + rows["se"].map(" ({:.4f})".format),
+            "Paper": rows["paper_auc"].map("{:.3f}".format)
+            + rows["paper_sd"].map(" ± {:g}".format),
+            "Verdict": rows["verdict"],
+            "Changes": rows["changed"],
+        }
+        show_table(
+            pd.DataFrame(columns).set_axis(list(titles)).rename_axis(columns=learner.upper())
+        )
+
+
+def difference_table(judged: pd.DataFrame, titles: pd.Series) -> None:
+    """`judged` comes from `table3.difference_verdicts`."""
+    columns = {
+        "Here": judged["difference"],
+        "ROGER is": judged["result"],
+        "Paper": judged["paper"],
+        "Size": judged["verdict"],
+        "Sign": judged["same_sign"].map({True: "same", False: "opposite"}),
+    }
+    table = pd.DataFrame(columns).set_axis(list(titles))
+    show_table(table.rename_axis(columns="ROGER − SVM"), "+.3f")
+
+
+def size_table(ours: pd.DataFrame, paper: pd.DataFrame) -> None:
+    """Our counts, followed by the paper's where they differ."""
+    theirs = paper[ours.columns]
+    table = ours.astype(str) + theirs.map(" ({})".format).where(ours != theirs, "")
+    table = table.set_axis(["Features", "Weights", "Training", "Test"], axis=1)
+    show_table(table.set_axis(list(paper["title"])))
 
 
 def _verdict_bands(ax: Axes, titles: pd.Series) -> None:
@@ -33,7 +80,7 @@ def seeds(distances: pd.DataFrame, titles: pd.Series) -> None:
         (means,) = ax.plot(values.mean(axis=1), at - 0.16, "D", color=INK, ms=5)
         ax.set(title=title, xticks=range(-4, 3))
     figure.legend([means, dots[0]], ["Mean", "One seed"], loc="outside upper center", ncols=2)
-    figure.supxlabel(_DISTANCE, fontsize="medium")
+    figure.supxlabel("Our AUC − reported AUC, in units of s", fontsize="medium")
 
 
 def control(distances: pd.DataFrame, titles: pd.Series) -> None:
