@@ -53,14 +53,21 @@ def margin_band(ax: Axes, *, horizontal: bool = False) -> None:
 
 def show_summary(summary: pd.DataFrame) -> None:
     """The table of `rocbook.benchmark.summary`, narrow enough for a page."""
-    intervals = [f"{low:+.3f} to {high:+.3f}" for low, high in summary[["low", "high"]].to_numpy()]
+    numbers = summary[["difference", "low", "high", "median"]].map(signed)
     columns = {
-        "Mean": summary["difference"],
-        "95% interval": [interval.replace("-", "−") for interval in intervals],
+        "Mean": numbers["difference"],
+        "95% interval": numbers["low"] + " to " + numbers["high"],
         "Result": summary["result"],
-        "Median": summary["median"],
-        "Wins, losses": [
-            f"{wins}, {losses}" for wins, losses in summary[["wins", "losses"]].values
-        ],
+        "Median": numbers["median"],
+        "Wins, losses": summary["wins"].astype(str) + ", " + summary["losses"].astype(str),
     }
-    show_table(pd.DataFrame(columns), "+.3f")
+    show_table(pd.DataFrame(columns))
+
+
+def signed(difference: float) -> str:
+    """Three decimals, with a sign unless they are all zero.
+
+    >>> [signed(difference) for difference in (0.0123, -0.0123, -0.0004)]
+    ['+0.012', '−0.012', '0.000']
+    """
+    return f"{difference:+.3f}".replace("-", "−") if round(difference, 3) else "0.000"
