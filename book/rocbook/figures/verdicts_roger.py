@@ -6,8 +6,10 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.legend_handler import HandlerTuple
 
-from rocbook.figures.comparisons import margin_band
+from rocbook.figures.comparisons import margin_band, signed
+from rocbook.replication.verdicts import Difference
 from rocbook.tables import show_table
 from rocbook.theme import GUIDE, INK, LOGISTIC, PAPER, ROGER, SVM
 
@@ -42,14 +44,28 @@ def auc_tables(judged: pd.DataFrame, titles: pd.Series) -> None:
 def difference_table(judged: pd.DataFrame, titles: pd.Series) -> None:
     """`judged` comes from `table3.difference_verdicts`."""
     columns = {
-        "Here": judged["difference"],
+        "Here": judged["difference"].map(signed),
         "ROGER is": judged["result"],
-        "Paper": judged["paper"],
-        "Size": judged["verdict"],
+        "Paper": judged["paper"].map(signed),
+        "Verdict": judged["verdict"],
         "Sign": judged["same_sign"].map({True: "same", False: "opposite"}),
     }
     table = pd.DataFrame(columns).set_axis(list(titles))
-    show_table(table.rename_axis(columns="ROGER − SVM"), "+.3f")
+    show_table(table.rename_axis(columns="ROGER − SVM"))
+
+
+def noise_table(saved: Mapping[tuple[str, float], Difference], baseline: str) -> None:
+    """`saved` comes from `table3.stability`, and `baseline` is the heading."""
+    rows = {
+        f"{kind.title()}, {dose:g}": {
+            "Mean": signed(gap.mean),
+            "95% interval": f"{signed(gap.low)} to {signed(gap.high)}",
+            "Result": gap.result(),
+        }
+        for (kind, dose), gap in saved.items()
+    }
+    table = pd.DataFrame.from_dict(rows, orient="index")
+    show_table(table.rename_axis(columns=baseline))
 
 
 def size_table(ours: pd.DataFrame, paper: pd.DataFrame) -> None:
@@ -72,14 +88,20 @@ def seeds(distances: pd.DataFrame, titles: pd.Series) -> None:
     """`distances` has a row for each dataset and seed, and the columns "roger" and "svm"."""
     figure, axes = plt.subplots(1, 2, figsize=(7.5, 4.6), sharex=True, sharey=True)
     learners = ("roger", "ROGER", ROGER), ("svm", "SVM", SVM)
-    at = np.arange(len(titles))
+    at, dots = np.arange(len(titles)), []
     for ax, (learner, title, colour) in zip(axes, learners, strict=True):
         _verdict_bands(ax, titles)
         values = distances[learner].unstack("seed").reindex(titles.index)
-        dots = ax.plot(values, at + 0.16, "o", color=colour, alpha=0.6, ms=5, mew=0)
+        dots += ax.plot(values, at + 0.16, "o", color=colour, alpha=0.6, ms=5, mew=0)[:1]
         (means,) = ax.plot(values.mean(axis=1), at - 0.16, "D", color=INK, ms=5)
         ax.set(title=title, xticks=range(-4, 3))
-    figure.legend([means, dots[0]], ["Mean", "One seed"], loc="outside upper center", ncols=2)
+    figure.legend(
+        [means, tuple(dots)],
+        ["Mean", "One seed"],
+        handler_map={tuple: HandlerTuple(ndivide=None)},
+        loc="outside upper center",
+        ncols=2,
+    )
     figure.supxlabel("Our AUC − reported AUC, in units of s", fontsize="medium")
 
 

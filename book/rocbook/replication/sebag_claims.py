@@ -1,28 +1,18 @@
 """The verdicts on what Sebag et al. say in words, and on the sizes in their Table 3."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from rocbook.experiments import table3
 from rocbook.replication import cohorts, sebag
+from rocbook.replication.claims import Claim, table, verdict
 from rocbook.replication.preparation import prepare
 from rocbook.replication.printed import printed
-from rocbook.replication.verdicts import AGREES, BETTER, CLOSE, DIFFERS, WORSE
+from rocbook.replication.verdicts import BETTER, WORSE
 from roclib import RogerClassifier, auc, datasets, roc_curve
-
-# A statement, the evidence, whether it holds as stated, and whether it holds in part.
-Claim = tuple[str, str, object, object]
-
-
-def judged(*claims: Claim) -> pd.DataFrame:
-    """A table with the evidence and the verdict on each statement."""
-    rows = [
-        (statement, evidence, AGREES if holds else CLOSE if in_part else DIFFERS)
-        for statement, evidence, holds, in_part in claims
-    ]
-    return pd.DataFrame(rows, columns=["Claim", "Evidence", "Verdict"])
 
 
 def sizes() -> pd.DataFrame:
@@ -39,7 +29,7 @@ def sizes() -> pd.DataFrame:
 def _on_most(statement: str, evidence: str, holds: "pd.Series[bool]") -> Claim:
     """A general statement holds on three quarters of the datasets, and holds in part on half."""
     evidence = f"{evidence} on {holds.sum()} of {len(holds)} datasets."
-    return statement, evidence, holds.mean() >= 0.75, holds.mean() >= 0.5
+    return statement, evidence, verdict(holds.mean() >= 0.75, in_part=holds.mean() >= 0.5)
 
 
 def about_the_benchmark() -> pd.DataFrame:
@@ -55,7 +45,7 @@ def about_the_benchmark() -> pd.DataFrame:
     )
     wins, losses = (results == BETTER).sum(axis=1), (results == WORSE).sum(axis=1)
     worst = lead["auc"].idxmin()
-    return judged(
+    claims = [
         _on_most(
             "ROGER and the SVM have similar AUCs.",
             "They are within 0.02",
@@ -70,8 +60,7 @@ def about_the_benchmark() -> pd.DataFrame:
             (
                 f"{winner} is better on {paper['title'][name]}.",
                 f"ROGER − SVM is {gaps[name].mean:+.3f}.".replace("-", "−"),
-                gaps[name].result() == result,
-                False,
+                verdict(gaps[name].result() == result),
             )
             for winner, name, result in [
                 ("The SVM", "promoters", WORSE),
@@ -88,16 +77,15 @@ def about_the_benchmark() -> pd.DataFrame:
             "It is better on {}, {} and {} datasets, and worse on {}, {} and {}.".format(
                 *wins, *losses
             ),
-            (wins > losses).all(),
-            (wins > losses).any(),
+            verdict((wins > losses).all(), in_part=(wins > losses).any()),
         ),
         (
-            "ROGER does worst where there are most weights.",
+            "Relative to the SVM, ROGER does worst where there are most weights.",
             f"It is furthest behind the SVM on {paper['title'].to_dict()[worst]}.",
-            worst == paper["linear_attributes"].idxmax(),
-            False,
+            verdict(worst == paper["linear_attributes"].idxmax()),
         ),
-    )
+    ]
+    return table(claims)
 
 
 def about_the_criterion() -> pd.DataFrame:
@@ -116,54 +104,61 @@ def about_the_criterion() -> pd.DataFrame:
     plain, skewed = curves[0], roc_curve(y, scores[0], sample_weight=np.where(y, 1, 100))
     moved = max(abs(plain.fpr - skewed.fpr).max(), abs(plain.tpr - skewed.tpr).max())
     untied, constant = (auc(y, score, ties="optimistic") for score in (scores[0], 0 * scores[0]))
-    half_pairs = 2 * model.history_ * y.sum() * (~y).sum()
-    off_grid = np.sum(abs(half_pairs - np.round(half_pairs)) > 1e-6)
+    steps = 2 * y.sum() * (~y).sum()  # A tie counts one half, so each pair has two steps.
+    on_grid = abs(steps * model.history_ - np.round(steps * model.history_)) < 1e-6
 
     rows = table3.TABLE3.stored()
     promoters = rows.query("dataset == 'promoters' and method == 'roger' and train_auc == 1")
-    weights = cohorts.profiles(cohorts.load("saheart"), n_jobs=1).weights
-    firm = (weights.mean().abs() > 3 * weights.std()).sum()
-    return judged(
+    is_exact = untied == plain.auc
+    claims = [
         (
             "A ROC curve does not depend on the ratio of the classes.",
-            f"Counting each negative 100 times moves it by {moved:.3f}.",
-            moved < 1e-12,
-            False,
+            f"The curve {'is unchanged' if moved < 1e-12 else 'changes'} when each negative is "
+            "counted 100 times.",
+            verdict(moved < 1e-12),
         ),
         (
             "The paper's Table 1 computes the AUC.",
-            f"Without ties it is wrong by {abs(untied - plain.auc):.3f}, but a constant score "
-            f"gets {constant:.0f}.",
-            (untied, constant) == (plain.auc, 0.5),
-            untied == plain.auc,
+            f"It is {'exact' if is_exact else 'wrong'} without ties. It gives a constant score "
+            f"an AUC of {constant:g}, where 0.5 is correct.",
+            verdict(is_exact and constant == 0.5, in_part=is_exact),
         ),
         (
             "The fitness takes finitely many values.",
-            f"{half_pairs.size - off_grid:,} of {half_pairs.size:,} recorded values are whole "
-            "numbers of half pairs.",
-            off_grid == 0,
-            False,
+            f"With {steps // 2:,} pairs, {on_grid.mean():.0%} of the recorded values are "
+            f"multiples of 1/{steps:,}.",
+            verdict(on_grid.all()),
         ),
         (
             "Many different weights maximise the AUC.",
             "On Promoters, the test AUCs of runs with a training AUC of 1 have a standard "
             f"deviation of {promoters['run_sd'].mean():.2f} within a split.",
-            promoters["run_sd"].min() > 0,
-            False,
+            verdict(promoters["run_sd"].min() > 0),
         ),
         (
-            "Maximising the AUC gives the best score for every cost ratio.",
+            "Maximising the AUC gives optimal classifiers for various cost ratios.",
             f"Another run has a lower cost in {sum(beaten)} of {len(beaten)} cases.",
-            not any(beaten),
-            np.mean(beaten) < 0.5,
+            verdict(not any(beaten), in_part=np.mean(beaten) < 0.5),
         ),
-        (
-            "Comparing runs separates important features from weak ones.",
-            f"On saheart, {firm} of {weights.shape[1]} mean weights are over 3 standard "
-            "deviations from 0.",
-            0 < firm < weights.shape[1],
-            False,
-        ),
+        _finds_important_features(),
+    ]
+    return table(claims)
+
+
+def _finds_important_features() -> Claim:
+    """Shuffled copies of the features are known to be irrelevant, so none should look important."""
+    cohort = cohorts.load("saheart")
+    copies = cohort.X.sample(frac=1, random_state=0).set_axis(cohort.X.index)
+    widened = replace(cohort, X=cohort.X.join(copies.add_prefix("shuffled ")))
+    weights = cohorts.profiles(widened, n_jobs=1).weights
+    important = weights.mean().abs() > 3 * weights.std()
+    is_copy = important.index.str.startswith("shuffled ")
+    real, shuffled = important[~is_copy].sum(), important[is_copy].sum()
+    return (
+        "Comparing runs separates important features from weak ones.",
+        f"Of {is_copy.sum()} real columns, {real} look important. So do {shuffled} of their "
+        "shuffled copies.",
+        verdict(real > 0 and shuffled == 0, in_part=real > shuffled),
     )
 
 
@@ -189,27 +184,25 @@ def about_speed(n_splits: int = 3) -> pd.DataFrame:
     spent = pd.DataFrame(runs).pivot_table("seconds", "dataset", "learner")
     faster, ratio = spent["roger"] < spent["svm"], spent["roger"].sum() / spent["svm"].sum()
     varies = spent.std() / spent.mean()
-    return judged(
+    claims = [
         (
             "ROGER needs a fraction of the SVM's time.",
-            f"One run is faster on {faster.sum()} of {len(faster)} datasets. In total it takes "
-            f"{ratio:.2f} times the SVM's time, and {sebag.N_RUNS} runs take "
-            f"{sebag.N_RUNS * ratio:.1f} times.",
-            faster.all(),
-            ratio < 1,
+            f"One run is faster on {faster.sum()} of {len(faster)} datasets. Over all datasets, "
+            f"ROGER's time divided by the SVM's is {ratio:.2f} for one run, and "
+            f"{sebag.N_RUNS * ratio:.1f} for all {sebag.N_RUNS}.",
+            verdict(sebag.N_RUNS * ratio < 1, in_part=ratio < 1),
         ),
         (
             "Its time varies much less.",
             f"The standard deviation over datasets is {varies['roger']:.0%} of the mean, "
             f"against {varies['svm']:.0%} for the SVM.",
-            varies["roger"] < varies["svm"] / 2,
-            varies["roger"] < varies["svm"],
+            verdict(varies["roger"] < varies["svm"] / 2, in_part=varies["roger"] < varies["svm"]),
         ),
         (
-            "Its time grows as n log n.",
+            "Its time grows no faster than n log n.",
             f"100 times as many examples take {growth:.0f} times as long; n log n gives "
             f"{allowed:.0f}.",
-            growth < 1.25 * allowed,
-            growth < 2 * allowed,
+            verdict(growth < 1.25 * allowed, in_part=growth < 2 * allowed),
         ),
-    )
+    ]
+    return table(claims)

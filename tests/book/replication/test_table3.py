@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rocbook.experiments import table3
-from rocbook.replication import sebag, sebag_claims
+from rocbook.replication import claims, sebag
 from rocbook.replication.printed import printed
 from roclib import datasets
 
@@ -53,5 +53,5 @@ def test_the_same_share_of_each_class_is_flipped(share, counts):
 
 
 def test_a_claim_that_holds_in_part_is_close():
-    claims = [("", "", holds, in_part) for holds, in_part in [(1, 1), (0, 1), (0, 0)]]
-    assert list(sebag_claims.judged(*claims)["Verdict"]) == ["agrees", "close", "differs"]
+    found = [claims.verdict(holds, in_part=part) for holds, part in [(1, 1), (0, 1), (0, 0)]]
+    assert found == ["agrees", "close", "differs"]

@@ -5,8 +5,7 @@ import pytest
 from scipy import stats
 
 from rocbook.experiments import table4
-from rocbook.figures import verdicts_network
-from rocbook.replication import castro, gaussians
+from rocbook.replication import castro, castro_claims, gaussians
 from rocbook.replication.verdicts import NOT_TESTABLE
 
 
@@ -60,5 +59,5 @@ def test_the_stored_gaussians_are_the_studys_samples():
 
 
 def test_only_the_claims_without_an_experiment_are_not_testable():
-    untestable = verdicts_network.prose_claims().Verdict == NOT_TESTABLE
+    untestable = castro_claims.prose_claims().Verdict == NOT_TESTABLE
     assert list(untestable) == 16 * [False] + 3 * [True]
