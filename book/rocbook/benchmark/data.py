@@ -65,6 +65,11 @@ _SOURCES = {
     "wisconsin": _Source("wisconsin/wisconsin.dat", "breast cancer"),
 }
 NAMES = tuple(_SOURCES)
+# A pilot study, made before the protocol, used all the others.
+NOT_IN_PILOT = (
+    *("contraceptive", "dermatology", "fertility", "hypothyroid", "kr-vs-k", "led7digit"),
+    *("new-thyroid", "nursery", "poker", "segment", "splice", "sylva", "vowel"),
+)
 
 
 def load(name: str, max_rows: int | None = MAX_ROWS) -> Dataset:

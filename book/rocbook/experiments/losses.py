@@ -1,6 +1,9 @@
 """Which loss gives the best linear score, and how does the answer depend on the training size?"""
 
+import warnings
+
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from rocbook.benchmark.data import NAMES, load
 from rocbook.benchmark.folds import Split, fold_of, fold_tasks
@@ -15,7 +18,10 @@ _MOST_TEST_ROWS = 5000
 
 
 def _losses(dataset: str, repetition: int, fold: int) -> list[Row]:
-    return fold_of(load(dataset), repetition, fold).aucs(linear_methods())
+    with warnings.catch_warnings():
+        # The protocol says on which datasets the SVM reaches its limit of iterations.
+        warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.svm")
+        return fold_of(load(dataset), repetition, fold).aucs(linear_methods())
 
 
 def _n_weights(dataset: str) -> int:
