@@ -1,6 +1,6 @@
 """Linear scores that minimise losses for which scikit-learn has no estimator.
 
-Each has the penalty ½ `alpha` |w|², expects standardised features, and takes True as positive.
+They expect standardised features, and take True as positive. The penalty is ½ `alpha` |w|².
 """
 
 from typing import Literal, Self
@@ -93,6 +93,40 @@ class PartialRanker(_LinearScore):
         start = positives.mean(axis=0) - negatives.mean(axis=0)
         self.coef_ = minimize(objective, start, jac=True, method="L-BFGS-B", tol=1e-7).x
         self.classes_ = np.unique(y)
+        return self
+
+
+class FixedLengthRanker(_LinearScore):
+    """The loss of `PartialRanker`, without a penalty, over weights of a given `length`.
+
+    That loss is smallest at zero weights unless some linear score puts the mean of the positives
+    above the mean of the highest-scoring negatives. Weights of a fixed length cannot vanish.
+    """
+
+    def __init__(self, max_fpr: float = 0.1, length: float = 1.0) -> None:
+        self.max_fpr = max_fpr
+        self.length = length
+
+    def fit(self, X: NDArray, y: NDArray[np.bool_]) -> Self:
+        positives, negatives = X[y], X[~y]
+        n_top = max(1, round(self.max_fpr * len(negatives)))
+
+        def objective(vector: NDArray) -> tuple[float, NDArray]:
+            norm = np.linalg.norm(vector)
+            direction = vector / norm
+            weights = self.length * direction
+            top = negatives[np.argpartition(negatives @ weights, -n_top)[-n_top:]]
+            right = expit(np.subtract.outer(positives @ weights, top @ weights))
+            wrong = 1 - right
+            gradient = (wrong.sum(axis=0) @ top - wrong.sum(axis=1) @ positives) / wrong.size
+            # Only the part of the gradient that turns the weights can change the loss.
+            turning = gradient - (gradient @ direction) * direction
+            loss = -np.log(np.maximum(right, np.finfo(float).tiny)).mean()
+            return loss, turning * self.length / norm
+
+        start = positives.mean(axis=0) - negatives.mean(axis=0)
+        best = minimize(objective, start, jac=True, method="L-BFGS-B", tol=1e-7).x
+        self.coef_, self.classes_ = self.length * best / np.linalg.norm(best), np.unique(y)
         return self
 
 

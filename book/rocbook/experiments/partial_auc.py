@@ -1,12 +1,14 @@
 """Does training for low false positive rates raise the sensitivity there, given many negatives?"""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
 from rocbook.benchmark.data import NAMES, load
-from rocbook.benchmark.folds import fold_of, fold_tasks
-from rocbook.benchmark.losses import PartialRanker
+from rocbook.benchmark.folds import Methods, fold_of, fold_tasks
+from rocbook.benchmark.losses import FixedLengthRanker, PartialRanker
 from rocbook.benchmark.methods import (
     LOGISTIC,
     RECOMMENDED_ROGER,
@@ -43,15 +45,23 @@ def _tasks() -> list[Task]:
     return fold_tasks([*large, *_FROM_THE_BOOK])
 
 
-def _partial_auc(dataset: str, repetition: int, fold: int) -> list[Row]:
-    split = fold_of(load_large(dataset), repetition, fold)
-    methods = {
+def fixed_length_surrogate() -> BaseEstimator:
+    lengths = 0.1, 0.3, 1.0, 3.0, 10.0
+    return tuned(FixedLengthRanker(MAX_FPR), "length", lengths, mean_sensitivity)
+
+
+def _planned_methods() -> Methods:
+    return {
         LOGISTIC: logistic(),
         RECOMMENDED_ROGER: recommended_roger(),
         "Partial ROGER": RogerClassifier(init="means", fpr_range=(0, MAX_FPR)),
         "Partial surrogate": tuned(PartialRanker(MAX_FPR), scoring=mean_sensitivity),
         "Boosting": TunedBoosting(),
     }
+
+
+def _partial_auc(methods: Methods, dataset: str, repetition: int, fold: int) -> list[Row]:
+    split = fold_of(load_large(dataset), repetition, fold)
     rows = []
     for name, method in methods.items():
         model = split.fit(method)
@@ -69,7 +79,18 @@ def _partial_auc(dataset: str, repetition: int, fold: int) -> list[Row]:
 
 
 _MEASURES = "partial", "train_partial", "sensitivity", "auc"
-# The surrogate's loss has corners, so rounding affects where its search ends.
+# The surrogates' loss has corners, so rounding affects where their searches end.
 PARTIAL_AUC = Experiment(
-    "partial-auc", _tasks, _partial_auc, _MEASURES, wider_tolerances={"Partial surrogate": 0.03}
+    "partial-auc",
+    _tasks,
+    partial(_partial_auc, _planned_methods()),
+    _MEASURES,
+    wider_tolerances={"Partial surrogate": 0.03},
+)
+PARTIAL_FIXED_LENGTH = Experiment(
+    "partial-fixed-length",
+    _tasks,
+    partial(_partial_auc, {"Fixed-length surrogate": fixed_length_surrogate()}),
+    _MEASURES,
+    tolerance=0.03,
 )

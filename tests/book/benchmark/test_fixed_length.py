@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from rocbook.benchmark.losses import PartialRanker
-from rocbook.experiments.partial_fixed_length import FixedLengthRanker
+from rocbook.benchmark.losses import FixedLengthRanker, PartialRanker
 
 Y = np.arange(200) < 50
 X = np.random.default_rng(0).normal(size=(200, 2)) + np.outer(Y, [0.8, 0.3])
