@@ -1,0 +1,93 @@
+"""Class weights beyond the protocol: on Abalone, and as a way to reach a required sensitivity."""
+
+import warnings
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.model_selection import cross_val_predict
+
+from rocbook.benchmark.data import describe, load
+from rocbook.benchmark.folds import N_FOLDS, Split, fold_of
+from rocbook.experiments import Experiment, Row, Task, balancing, grid
+from rocbook.replication.rivals import inner_folds
+from roclib import SplitErrorMLP, datasets, find_lambdas, roc_curve
+from roclib.utils import seeded_clone
+
+N_REPETITIONS = 6
+LEARNING_RATES = 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0
+
+SEARCH, THRESHOLD = "find_lambdas", "moved threshold"
+TARGET, FEWEST_POSITIVES = 0.9, 50
+
+
+def _abalone(dataset: str, repetition: int) -> list[Row]:
+    return balancing.one_repetition(datasets.load(dataset), repetition)
+
+
+def _learning_rate(dataset: str, repetition: int, learning_rate: float) -> list[Row]:
+    data = datasets.load(dataset)
+    networks = {
+        weights: SplitErrorMLP(n_hidden=8, lambdas=weights, learning_rate=learning_rate)
+        for weights in (balancing.STANDARD, balancing.BALANCED)
+    }
+    return [
+        {"fold": fold} | row
+        for fold in range(N_FOLDS)
+        for row in fold_of(data, repetition, fold).aucs(networks)
+    ]
+
+
+def aim(network: SplitErrorMLP, split: Split, target: float) -> dict[str, NDArray[np.bool_]]:
+    """The test predictions of two methods that aim at a sensitivity, using the same inner folds."""
+    network, folds = seeded_clone(network, split.seed), inner_folds(5)
+    held_out = cross_val_predict(network, split.X, split.y, cv=folds, method="decision_function")
+    threshold = roc_curve(split.y, held_out).point_for(sensitivity=target).threshold
+    moved = split.fit(network).decision_function(split.X_test) >= threshold
+    lambdas = find_lambdas(network, split.X, split.y, sensitivity=target, cv=folds)
+    searched = split.fit(network.set_params(lambdas=lambdas)).predict(split.X_test)
+    return {SEARCH: searched, THRESHOLD: moved}
+
+
+def _steering(dataset: str, alpha: float) -> list[Row]:
+    """The rates pool the folds. `warnings` counts the searches that did not reach the target."""
+    data = load(dataset)
+    splits = [fold_of(data, 0, fold) for fold in range(N_FOLDS)]
+    network = SplitErrorMLP(n_epochs=500, learning_rate=0.3, alpha=alpha)
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        folds = [aim(network, split, TARGET) for split in splits]
+    n_warnings = sum(warning.category is UserWarning for warning in caught or [])
+    y = np.concatenate([split.y_test for split in splits])
+    pooled = {method: np.concatenate([fold[method] for fold in folds]) for method in folds[0]}
+    return [
+        {
+            "method": method,
+            "sensitivity": predicted[y].mean(),
+            "specificity": 1 - predicted[~y].mean(),
+            "warnings": n_warnings if method == SEARCH else 0,
+        }
+        for method, predicted in pooled.items()
+    ]
+
+
+def _steering_tasks() -> list[Task]:
+    sizes = describe()
+    return grid(dataset=sizes.index[sizes["positives"] >= FEWEST_POSITIVES], alpha=[0.0, 0.01])
+
+
+_ABALONE_TASKS = partial(grid, dataset=["abalone"], repetition=range(N_REPETITIONS))
+ABALONE = Experiment("abalone", _ABALONE_TASKS, _abalone, balancing.MEASURES, tolerance=0.01)
+ABALONE_RATES = Experiment(
+    "abalone-rates",
+    partial(_ABALONE_TASKS, learning_rate=LEARNING_RATES),
+    _learning_rate,
+    ("auc", "train_auc"),
+    tolerance=0.01,
+)
+STEERING = Experiment(
+    "steering",
+    _steering_tasks,
+    _steering,
+    ("sensitivity", "specificity", "warnings"),
+    tolerance=0.01,
+)
