@@ -34,7 +34,7 @@ def small_roger(report: Report) -> None:
         # A tenth of the evaluations, since all of them would take minutes.
         times["pycma"] = 10 * race({"pycma": partial(peers.pycma_roger, X, y, 1000)}, 1)["pycma"]
         rows.append({"table": name, "rows": len(X), "columns": X.shape[1]} | times)
-    work = "ROGER, Irvine tables"
+    work = "ROGER, Irvine datasets"
     report.add(work, "speed-up over NumPy", speed_up(rows, "numpy"), ("at least", 6))
     report.add(work, "speed-up over pycma with roc_auc_score", speed_up(rows, "pycma"))
 
@@ -56,7 +56,7 @@ def roger_options(report: Report) -> None:
     for name in options:
         worst = max(times[name] / times["plain"] for times in races)
         target = ("at most", 8) if "auto" in name else None
-        report.add(f"ROGER, {name}", "plain fits, on the worst of ten tables", worst, target)
+        report.add(f"ROGER, {name}", "plain fits, on the worst of ten datasets", worst, target)
 
 
 def recommended(report: Report) -> None:
@@ -142,7 +142,7 @@ def networks(report: Report) -> None:
         times |= race({"sklearn": partial(peers.sklearn_network, *job)}, 1)
         shape = {"rows": len(X), "columns": X.shape[1], "nodes": n_hidden, "epochs": n_epochs}
         rows.append({"table": name} | shape | times)
-    work = "Network, imbalanced tables"
+    work = "Network, imbalanced datasets"
     report.add(work, "speed-up over NumPy", speed_up(rows, "numpy"), ("at least", 10))
     report.add(work, "speed-up over JAX", speed_up(rows, "jax"), ("at least", 4))
     report.add(work, "speed-up over scikit-learn", speed_up(rows, "sklearn"))

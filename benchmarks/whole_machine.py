@@ -21,7 +21,7 @@ print(time.perf_counter() - started)
 
 def two_cores(report: Report) -> None:
     groups = {
-        "21 runs, Irvine tables": [problem for _, problem in problems.irvine_tables()],
+        "21 runs, Irvine datasets": [problem for _, problem in problems.irvine_tables()],
         "21 runs, 3,000 × 30": [problems.gaussians(3000, 30)],
     }
     alone, shared = (RogerClassifier(n_runs=21, n_jobs=n, random_state=0) for n in (1, 2))

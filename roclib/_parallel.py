@@ -1,14 +1,14 @@
 """Spread independent jobs over cores or machines, show progress, and stop on Ctrl-C."""
 
+import multiprocessing
 import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from multiprocessing.pool import ThreadPool
 from numbers import Integral
-from queue import Empty, SimpleQueue
 from typing import Any, TextIO, TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs, parallel_config
@@ -98,37 +98,23 @@ def _on_threads(
     backend: ThreadingBackend,
 ) -> Iterator[Result]:
     """The results in order. joblib's own threads are polled every 10 ms, as long as a small fit."""
-    waiting: SimpleQueue[int] = SimpleQueue()
-    finished: SimpleQueue[tuple[int, Result] | BaseException] = SimpleQueue()
-    for index in range(len(items)):
-        waiting.put(index)
     # As in joblib, a job that is itself parallel uses threads, and deeper ones run in sequence.
     nested_backend, nested_jobs = backend.get_nested_backend()
 
-    def work() -> None:
-        with suppress(Empty), parallel_config(nested_backend, n_jobs=nested_jobs):
-            while not batch.abandoned:
-                index = waiting.get_nowait()
-                try:
-                    finished.put((index, _run(batch, job, items[index])))
-                except BaseException as error:
-                    finished.put(error)
-                    return
+    def work(index: int) -> tuple[int, Result]:
+        with parallel_config(nested_backend, n_jobs=nested_jobs):
+            return index, _run(batch, job, items[index])
 
-    for _ in range(min(workers, len(items))):
-        # A daemon, so that Ctrl-C need not wait for a job that cannot be stopped.
-        threading.Thread(target=work, daemon=True).start()
     results: dict[int, Result] = {}
-    for index in range(len(items)):
-        while index not in results:
-            try:
-                outcome = finished.get(timeout=0.1)  # On Windows, Ctrl-C cannot end a wait.
-            except Empty:
-                continue
-            if isinstance(outcome, BaseException):
-                raise outcome
-            results[outcome[0]] = outcome[1]
-        yield results.pop(index)
+    # This pool does not wait for its threads, so an error or Ctrl-C is reported at once.
+    with ThreadPool(min(workers, len(items))) as pool:
+        finished = pool.imap_unordered(work, range(len(items)))
+        for index in range(len(items)):
+            while index not in results:
+                # On Windows, Ctrl-C cannot end a wait.
+                with suppress(multiprocessing.TimeoutError):
+                    results.update([finished.next(timeout=0.1)])
+            yield results.pop(index)
 
 
 def _screen() -> TextIO | Any | None:

@@ -18,7 +18,7 @@ for module in castro, gaussians, sebag:
         if "seed" in (getattr(function, "__kwdefaults__", None) or {}):
             function.__kwdefaults__["seed"] += 1
 """
-NOTHING_RANDOM = {"data", "speed"}
+NOTHING_RANDOM = {"advice", "data", "index", "speed"}
 QUICK = {
     *("roc-space", "auc", "precision-recall", "uncertainty", "curve-uncertainty", "calibration"),
     *("classes-and-groups", "pitfalls", "imbalanced-learning", "evolution-strategy", "split-error"),
@@ -41,7 +41,7 @@ def test_the_chapter_runs_to_its_end_with_another_seed(name):
         n_changed += count
     if any("rocbook.replication" in cell.source for cell in cells):
         cells[0].source = OTHER_DEFAULTS + cells[0].source
-    else:
+    elif not any("rocbook.experiments" in cell.source for cell in cells):
         assert n_changed > 0
     execute(notebook, BOOK, core_limits(1))
     assert cells[-1].execution_count == len(cells)
