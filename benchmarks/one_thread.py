@@ -61,17 +61,22 @@ def roger_options(report: Report) -> None:
 
 def recommended(report: Report) -> None:
     """Both choose one setting by a four-fold cross-validation, and then fit in full."""
-    rows = report.tables["recommended"] = []
-    for name, (X, y) in problems.irvine_tables():
-        fits: Contenders = {
-            "roclib": partial(recommended_roger().set_params(random_state=0).fit, X, y),
-            "logistic": partial(logistic().fit, X, y),
-        }
-        rows.append({"table": name} | race(fits, 7))
-    ratios = [row["roclib"] / row["logistic"] for row in rows]
-    work, measure = "Recommended ROGER, Irvine datasets", "time over tuned logistic regression's"
-    report.add(work, measure, statistics.geometric_mean(ratios), ("at most", 1.25))
-    report.add(work, "the same, on the worst dataset", max(ratios))
+    collections = {
+        "Irvine datasets": problems.irvine_tables(),
+        "30 benchmark datasets": problems.benchmark_tables(),
+    }
+    for collection, tables in collections.items():
+        ratios = []
+        for _, (X, y) in tables:
+            fits: Contenders = {
+                "roclib": partial(recommended_roger().set_params(random_state=0).fit, X, y),
+                "logistic": partial(logistic().fit, X, y),
+            }
+            times = race(fits, 5)
+            ratios.append(times["roclib"] / times["logistic"])
+        work, mean = f"Recommended ROGER, {collection}", statistics.geometric_mean(ratios)
+        report.add(work, "time over tuned logistic regression's", mean, ("at most", 1.25))
+        report.add(work, "the same, on the worst dataset", max(ratios))
 
 
 def large_roger(report: Report) -> None:

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from rocbook import benchmark
+from rocbook.benchmark.folds import fold_of
 from rocbook.replication.preparation import prepare
 from rocbook.replication.printed import printed
 from rocbook.replication.sebag import splits
@@ -35,6 +37,13 @@ def irvine_tables() -> Iterator[tuple[str, Problem]]:
     for name, n_train in printed("sebag_table3")["train"].items():
         data = datasets.load(str(name))
         yield data.name, first_split(data.X, data.y, n_train)[0]
+
+
+def benchmark_tables() -> Iterator[tuple[str, Problem]]:
+    """The first training set of each dataset in the book's benchmark."""
+    for name in benchmark.NAMES:
+        split = fold_of(benchmark.load(name), 0, 0)
+        yield name, (split.X, split.y)
 
 
 def imbalanced_tables() -> Iterator[tuple[str, Problem, int, int]]:

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from _tools.pages import ROOT
+from rocbook.benchmark.data import NOT_IN_PILOT
 from rocbook.experiments import table3, table4
 from rocbook.experiments.corruption import CORRUPTION
 from rocbook.experiments.losses import LEARNING_CURVES, LOSSES
@@ -23,6 +24,7 @@ COMPARISONS, COUNTS = (
 def test_the_comparisons():
     rows = {
         "minus tuned logistic": "roger",
+        "exact AUC": "paper's roger",
         "five training rows": "few rows",
         "CMA-ES": "cma-es",
         "kernel features": "roger, kernel",
@@ -34,6 +36,7 @@ def test_the_comparisons():
     for (words, name), (label, *numbers) in zip(rows.items(), COMPARISONS, strict=True):
         assert words in label
         assert numbers == [f"{found[name]}", found[name].result()]
+    assert found["paper's roger"].high < EQUIVALENCE_MARGIN
 
 
 def test_the_verdicts():
@@ -62,5 +65,14 @@ def test_the_numbers_in_the_prose():
         ]
     ]
     bounds = *YARDSTICK_BOUNDS["auc"], *YARDSTICK_BOUNDS["percent"]
-    expected = [n_all, 95, EQUIVALENCE_MARGIN, n_curves, n_corrupted, *bounds, *speed_ups]
+    expected = [
+        n_all,
+        95,
+        EQUIVALENCE_MARGIN,
+        n_curves,
+        n_corrupted,
+        n_all - len(NOT_IN_PILOT),
+        *bounds,
+        *speed_ups,
+    ]
     assert [float(x) for x in re.findall(r"\d+(?:\.\d+)?", prose)] == pytest.approx(expected)

@@ -8,18 +8,19 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.model_selection import GridSearchCV
 from sklearn.svm import LinearSVC
 
 from rocbook.benchmark.losses import PairwiseRanker
+from rocbook.replication.rivals import inner_folds, logistic
 from roclib import RogerClassifier, auc
-from roclib.utils import held_out_auc, tuned_logistic
+from roclib.utils import held_out_auc
 
 LOGISTIC = "Logistic regression"
 PAPER_ROGER = "Paper's ROGER"
 RECOMMENDED_ROGER = "Recommended ROGER"
 
-INNER_FOLDS = StratifiedKFold(4, shuffle=True, random_state=0)
+INNER_FOLDS = inner_folds(4)
 # A tie goes to the first value, so the strongest penalty comes first.
 PENALTIES = 10.0, 1.0, 0.1, 0.01, 0.001, 0.0001
 
@@ -33,10 +34,6 @@ def tuned(
     """The model, with one parameter chosen by four-fold cross-validation."""
     grid = {parameter: list(values)}
     return GridSearchCV(model, grid, cv=INNER_FOLDS, scoring=scoring, error_score="raise")
-
-
-def logistic() -> BaseEstimator:
-    return tuned_logistic(INNER_FOLDS)
 
 
 def recommended_roger() -> RogerClassifier:

@@ -24,8 +24,9 @@ def run_all(experiments: list[Experiment], journals: Path, *, check: bool) -> li
         elif not (differences := experiment.disagreements(rows, whole=True)).empty:
             print(f"{experiment.name} differs from {experiment.path.name}:\n{differences}")
             disagreeing.append(experiment.name)
-    for experiment in experiments:
-        (journals / f"{experiment.name}.jsonl").unlink()
+    if not disagreeing:  # Otherwise the new rows are kept, so that storing them needs no rerun.
+        for experiment in experiments:
+            (journals / f"{experiment.name}.jsonl").unlink()
     return disagreeing
 
 
@@ -43,10 +44,12 @@ def main(arguments: list[str]) -> None:
 
     with ExitStack() as stack:
         if options.dask:
-            from distributed import Client
-
             try:
+                from distributed import Client
+
                 stack.enter_context(Client(options.dask))
+            except ImportError:
+                sys.exit("--dask needs the package distributed: run pip install distributed")
             except (OSError, ValueError) as error:
                 sys.exit(f"Cannot reach a Dask scheduler at {options.dask}: {error}")
             stack.enter_context(parallel_config(backend="dask"))

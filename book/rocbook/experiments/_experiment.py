@@ -8,7 +8,6 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
@@ -31,7 +30,7 @@ class Experiment:
 
     Linear algebra rounds differently on different CPUs. So a rerun agrees with the stored rows if
     the mean over the repeats of every measurement is within `tolerance`, which is relative for
-    values above 1. `wider_tolerances` holds the exceptions, by the value of the column `method`.
+    values above 1. `wider_tolerances` holds exceptions for single datasets, by `method`.
     """
 
     name: str
@@ -84,16 +83,22 @@ class Experiment:
         both["unpaired"] = (both["_merge"] != "both") | (
             both["fresh"].isna() != both["stored"].isna()
         )
-        groups = both.groupby(
-            [*(key for key in keys if key not in REPEATS), "measure"], dropna=False
-        )
+        labels = [key for key in keys if key not in REPEATS]
+        beyond = self._beyond_tolerance(both, labels, self.wider_tolerances)
+        if beyond.empty and whole:  # The effects of rounding cancel across datasets.
+            return self._beyond_tolerance(both, [key for key in labels if key != "dataset"], {})
+        return beyond
+
+    def _beyond_tolerance(
+        self, both: pd.DataFrame, labels: list[Any], exceptions: Mapping[str, float]
+    ) -> pd.DataFrame:
+        groups = both.groupby([*labels, "measure"], dropna=False)
         means = groups[["fresh", "stored"]].mean()
         methods = means.index.to_frame().get("method", [None] * len(means))
-        tolerances = [self.wider_tolerances.get(str(method), self.tolerance) for method in methods]
-        allowed = np.maximum(1, means["stored"].abs()) * tolerances
-        return means[
-            ((means["fresh"] - means["stored"]).abs() > allowed) | groups["unpaired"].any()
-        ]
+        tolerances = [exceptions.get(str(method), self.tolerance) for method in methods]
+        allowed = means["stored"].abs().clip(lower=1) * tolerances
+        too_far = (means["fresh"] - means["stored"]).abs() > allowed
+        return means[too_far | groups["unpaired"].any()]
 
 
 def grid(**choices: Iterable[object]) -> list[Task]:

@@ -70,7 +70,10 @@ def _against_optimum(dataset: str, draw: int) -> list[Row]:
 
 # Both factorise a matrix. Another CPU can then lead them to other weights, as another seed would.
 _new = partial(
-    Experiment, measures=("auc", "train_auc"), wider_tolerances={CMA_ES: 0.1, EXACT: 0.1}
+    Experiment,
+    measures=("auc", "train_auc"),
+    tolerance=0.01,
+    wider_tolerances={CMA_ES: 0.1, EXACT: 0.1},
 )
 OPTIMISERS = _new("optimisers", partial(fold_tasks, n_repetitions=2), _by_budget)
 OPTIMUM = _new("optimum", partial(grid, dataset=NAMES, draw=range(5)), _against_optimum)

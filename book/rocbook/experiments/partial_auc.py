@@ -85,6 +85,7 @@ PARTIAL_AUC = Experiment(
     _tasks,
     partial(_partial_auc, _planned_methods()),
     _MEASURES,
+    tolerance=0.005,
     wider_tolerances={"Partial surrogate": 0.03},
 )
 PARTIAL_FIXED_LENGTH = Experiment(

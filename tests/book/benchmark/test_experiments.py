@@ -71,6 +71,8 @@ def test_a_check_notices_a_change_and_writes_nothing(store, change):
     assert store([TOY], check=True) == []
     assert store([replace(TOY, **change)], check=True) == ["toy"]
     assert TOY.path.read_bytes() == before
+    store([replace(TOY, **change | {"run": None})])  # The new rows were kept.
+    assert TOY.path.read_bytes() != before
 
 
 def test_a_slice_matches_only_within_the_tolerance_of_its_method(store):
@@ -82,6 +84,8 @@ def test_a_slice_matches_only_within_the_tolerance_of_its_method(store):
     assert not TOY.matches(moved)
     assert not replace(TOY, wider_tolerances={"a": 0.1}).matches(moved)
     assert replace(TOY, wider_tolerances={"b": 0.1}).matches(moved)
+    everywhere = TOY.stored().assign(auc=lambda rows: rows["auc"] + 0.05 * (rows["method"] == "b"))
+    assert len(replace(TOY, wider_tolerances={"b": 0.1}).disagreements(everywhere, whole=True)) == 1
     with pytest.raises(ValueError, match="No task of toy has"):
         TOY.recompute(fold=3)
 
