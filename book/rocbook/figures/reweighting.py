@@ -12,7 +12,8 @@ from rocbook.figures.comparisons import margin_band
 from rocbook.figures.imbalanced import title
 from rocbook.theme import BALANCED, GUIDE, INK, LOGISTIC, PALETTE, STANDARD, SVM
 
-_MODELS = (PALETTE[5], "v"), (STANDARD, "o"), (INK, "^"), (PALETTE[4], "D"), (LOGISTIC, "s")
+# The models avoid blue and green, which stand for the two weightings in this chapter.
+_MODELS = (PALETTE[1], "v"), (PALETTE[4], "o"), (PALETTE[3], "^"), (PALETTE[5], "D"), (INK, "s")
 _WEIGHTS = {"standard": (STANDARD, "o"), "balanced": (BALANCED, "^")}
 
 
@@ -50,7 +51,7 @@ def sensitivities(reached: pd.DataFrame, target: float) -> None:
     ax.axvline(target, color=GUIDE, linestyle=":")
     for row, (_, values) in enumerate(reached.items()):
         heights = row + np.resize([-0.14, 0, 0.14], len(values))
-        ax.plot(values.sort_values(), heights, "o", color=STANDARD, alpha=0.6, ms=6, mew=0)
+        ax.plot(values.sort_values(), heights, "o", color=INK, alpha=0.6, ms=6, mew=0)
     labels = [f"{method}, α = {alpha:g}" for alpha, method in reached.columns.to_list()]
     ax.set_yticks(range(len(labels)), labels)
     ax.set(xlabel="Test sensitivity", ylim=(len(labels) - 0.5, -0.5))
