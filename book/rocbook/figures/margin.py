@@ -46,7 +46,9 @@ def gain_by_size(
 
 def plateau(X: NDArray, y: NDArray, degrees: NDArray, fitness: Mapping[float, NDArray]) -> None:
     """Two classes with the directions that rank them perfectly, and each margin's fitness."""
-    _, (plane, ax) = plt.subplots(1, 2, figsize=(8, 3.9), width_ratios=[1, 1.3])
+    _, (plane, ax) = plt.subplots(
+        1, 2, figsize=(8, 3.6), width_ratios=[1, 1.3], gridspec_kw={"wspace": 0.1}
+    )
     perfect = degrees[fitness[0] == 1]
     wedge = np.radians(perfect)
     plane.fill(np.append(0, 9 * np.cos(wedge)), np.append(0, 9 * np.sin(wedge)), color="0.9")
