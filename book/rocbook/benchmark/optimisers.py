@@ -22,8 +22,13 @@ def cma_es(
     The search ends if it reaches a known `optimum`, since the best weights can then not change.
     """
     rng = np.random.default_rng(seed)
-    options = {"popsize": POPULATION, "verbose": -9, "seed": np.nan}
-    options["randn"] = lambda *shape: rng.standard_normal(shape)
+    # With a seed of NaN, pycma leaves NumPy's global generator alone.
+    options = {
+        "popsize": POPULATION,
+        "verbose": -9,
+        "seed": np.nan,
+        "randn": lambda *shape: rng.standard_normal(shape),
+    }
     strategy = cma.CMAEvolutionStrategy(np.zeros(X.shape[1]), 1.0, options)
     best, best_auc = np.zeros(X.shape[1]), -np.inf
     for budget in budgets:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from joblib import parallel_config
 
-from rocbook.experiments._experiment import Experiment, all_experiments
-from rocbook.experiments._running import code_digest, run_whole
+from rocbook.experiments.experiment import Experiment, all_experiments
+from rocbook.experiments.running import code_digest, run_whole
 
 JOURNALS = Path("_build", "experiments")
 

@@ -1,6 +1,7 @@
 """What do class weights change: the ranking, the predicted risks, or only the threshold?"""
 
 from functools import partial
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,13 +16,15 @@ from rocbook.experiments import Experiment, Row, grid
 from roclib import SplitErrorMLP, auc, calibration
 from roclib.datasets import Dataset
 
-STANDARD, BALANCED = "standard", "balanced"
+Weights = Literal["standard", "balanced"]
+STANDARD: Weights = "standard"
+BALANCED: Weights = "balanced"
 MEASURES = "auc", "average_precision", "slope", "observed_over_expected", "at_half", "at_prevalence"
 # Beyond this, a risk would round to 0 or 1.
 _LARGEST_LOG_ODDS = 30
 
 
-def models(weights: str) -> dict[str, BaseEstimator]:
+def models(weights: Weights) -> dict[str, BaseEstimator]:
     """The models that are trained with standard or with balanced class weights."""
     network = partial(SplitErrorMLP, lambdas=weights)
     return {f"{size} nodes": network(n_hidden=size) for size in (2, 8, 32)} | {

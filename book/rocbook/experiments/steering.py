@@ -27,7 +27,7 @@ def _abalone(dataset: str, repetition: int) -> list[Row]:
 
 def _learning_rate(dataset: str, repetition: int, learning_rate: float) -> list[Row]:
     data = datasets.load(dataset)
-    networks = {
+    networks: dict[str, SplitErrorMLP] = {
         weights: SplitErrorMLP(n_hidden=8, lambdas=weights, learning_rate=learning_rate)
         for weights in (balancing.STANDARD, balancing.BALANCED)
     }

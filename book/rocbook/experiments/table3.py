@@ -262,7 +262,7 @@ def stability(method: str, baseline: str) -> dict[tuple[str, float], Difference]
 
     The dataset is the unit.
     """
-    found = {}
+    found: dict[tuple[str, float], Difference] = {}
     for noise in LABELS, FEATURES:
         aucs = noisy_aucs(noise)
         lead = (aucs[method] - aucs[baseline]).unstack("dose")

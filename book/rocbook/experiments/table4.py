@@ -91,7 +91,7 @@ def _guess(guess: str, dataset: str, seed: int) -> list[Row]:
     folds = castro.uci_benchmark(tables=castro.load([dataset]), seed=seed, n_jobs=1, **options)
     means = castro.summarise(folds).loc[dataset].drop(columns=["auc", "sensitivity_sd"])
     means["loss_rose"] = (folds["loss_rise"] > 0).groupby(folds["learner"]).sum()
-    return _rows(means.reset_index(names="method"))
+    return _rows(pd.DataFrame(means).reset_index(names="method"))
 
 
 # The arguments of `gaussians.study` that each variant changes.

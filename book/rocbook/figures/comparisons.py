@@ -27,7 +27,8 @@ def comparisons(
         heights = row + 0.24 + np.resize([-0.07, 0, 0.07], len(values))
         shown = np.clip(values, *limits)
         for marker, chosen in ("o", shown == values), ("<", shown > values), (">", shown < values):
-            style = {"color": ROGER, "alpha": 0.55, "markersize": 4.5, "markeredgewidth": 0}
+            style = {"color": ROGER, "alpha": 0.55, "markeredgewidth": 0}
+            style["markersize"] = 4.5 if marker == "o" else 7
             ax.plot(shown[chosen], heights[chosen], marker, clip_on=False, **style)  # type: ignore[arg-type]
         ax.plot([gap.low, gap.high], [row, row], color=INK, solid_capstyle="butt")
         ax.plot(gap.mean, row, "D", color=INK, markersize=5)

@@ -52,7 +52,8 @@ def sensitivities(reached: pd.DataFrame, target: float) -> None:
     for row, (_, values) in enumerate(reached.items()):
         heights = row + np.resize([-0.14, 0, 0.14], len(values))
         ax.plot(values.sort_values(), heights, "o", color=INK, alpha=0.6, ms=6, mew=0)
-    labels = [f"{method}, α = {alpha:g}" for alpha, method in reached.columns.to_list()]
+    settings = reached.columns.to_frame().to_numpy()
+    labels = [f"{method}, α = {alpha:g}" for alpha, method in settings]
     ax.set_yticks(range(len(labels)), labels)
     ax.set(xlabel="Test sensitivity", ylim=(len(labels) - 0.5, -0.5))
 

@@ -1,6 +1,7 @@
 """Figures and tables of the verdicts on Sebag et al."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -95,8 +96,9 @@ def seeds(distances: pd.DataFrame, titles: pd.Series) -> None:
         dots += ax.plot(values, at + 0.16, "o", color=colour, alpha=0.6, ms=5, mew=0)[:1]
         (means,) = ax.plot(values.mean(axis=1), at - 0.16, "D", color=INK, ms=5)
         ax.set(title=title, xticks=range(-4, 3))
+    handles: list[Any] = [means, tuple(dots)]
     figure.legend(
-        [means, tuple(dots)],
+        handles,
         ["Mean", "One seed"],
         handler_map={tuple: HandlerTuple(ndivide=None)},
         loc="outside upper center",
