@@ -30,6 +30,8 @@ _MODULES = {
     "roclib.study._cohort": "roclib.study.columns._cohort",
     "roclib.study._features": "roclib.study.model._scorer",
     "roclib.study._findings": "roclib.study.evaluate._findings",
+    "roclib.study._folds": "roclib.study.model._fitting",
+    "roclib.study._intervals": "roclib.study.evaluate._intervals",
     "roclib.study._model": "roclib.study.model._risk_model",
     "roclib.study._model_file": "roclib.study.model._model_file",
     "roclib.study._notice": "roclib.study._messages",

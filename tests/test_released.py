@@ -66,6 +66,19 @@ def test_an_earlier_name_gives_the_same_module_and_not_a_copy(old, new):
     assert sys.modules[new].__spec__.name == new
 
 
+@pytest.mark.parametrize(
+    ("module", "names"),
+    [
+        ("roclib._datafiles", "benchmark_results manifest read_table"),
+        ("roclib.roger._strategy", "Mutation"),
+        ("roclib.study._folds", "deal"),
+        ("roclib.study._intervals", "bootstrap_aucs degrees_of_freedom percentile_interval"),
+    ],
+)
+def test_the_private_names_that_released_notebooks_import(module, names):
+    assert all(callable(getattr(import_module(module), name)) for name in names.split())
+
+
 def test_a_module_that_never_existed_is_not_found():
     with pytest.raises(ModuleNotFoundError, match=r"roclib\.plots\.absent"):
         import_module("roclib.plots.absent")

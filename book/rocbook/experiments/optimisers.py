@@ -73,7 +73,7 @@ _new = partial(
     Experiment,
     measures=("auc", "train_auc"),
     tolerance=0.01,
-    wider_tolerances={CMA_ES: 0.1, EXACT: 0.1},
+    wider_tolerances={CMA_ES: 0.1, EXACT: 0.03},
 )
 OPTIMISERS = _new("optimisers", partial(fold_tasks, n_repetitions=2), _by_budget)
 OPTIMUM = _new("optimum", partial(grid, dataset=NAMES, draw=range(5)), _against_optimum)

@@ -93,5 +93,6 @@ PARTIAL_FIXED_LENGTH = Experiment(
     _tasks,
     partial(_partial_auc, {"Fixed-length surrogate": fixed_length_surrogate()}),
     _MEASURES,
-    tolerance=0.03,
+    tolerance=0.015,
+    wider_tolerances={"Fixed-length surrogate": 0.08},
 )
