@@ -3,6 +3,7 @@
 They expect standardised features, and take True as positive. The penalty is ½ `alpha` |w|².
 """
 
+from collections.abc import Callable
 from typing import Literal, Self
 
 import numpy as np
@@ -81,18 +82,14 @@ class PartialRanker(_LinearScore):
 
     def fit(self, X: NDArray, y: NDArray[np.bool_]) -> Self:
         positives, negatives = X[y], X[~y]
-        n_top = max(1, round(self.max_fpr * len(negatives)))
 
         def objective(weights: NDArray) -> tuple[float, NDArray]:
-            top = negatives[np.argpartition(negatives @ weights, -n_top)[-n_top:]]
+            top = _highest(negatives, weights, self.max_fpr)
             loss, wrong = _logistic_loss(np.subtract.outer(positives @ weights, top @ weights))
-            gradient = (wrong.sum(axis=0) @ top - wrong.sum(axis=1) @ positives) / wrong.size
+            gradient = _pair_gradient(wrong, positives, top)
             return loss + self.alpha * weights @ weights / 2, gradient + self.alpha * weights
 
-        # At zero weights all negatives tie, and the loss has a corner that would stop the search.
-        start = positives.mean(axis=0) - negatives.mean(axis=0)
-        self.coef_ = minimize(objective, start, jac=True, method="L-BFGS-B", tol=1e-7).x
-        self.classes_ = np.unique(y)
+        self.coef_, self.classes_ = _descend(objective, positives, negatives), np.unique(y)
         return self
 
 
@@ -109,23 +106,20 @@ class FixedLengthRanker(_LinearScore):
 
     def fit(self, X: NDArray, y: NDArray[np.bool_]) -> Self:
         positives, negatives = X[y], X[~y]
-        n_top = max(1, round(self.max_fpr * len(negatives)))
 
         def objective(vector: NDArray) -> tuple[float, NDArray]:
             norm = np.linalg.norm(vector)
             direction = vector / norm
             weights = self.length * direction
-            top = negatives[np.argpartition(negatives @ weights, -n_top)[-n_top:]]
+            top = _highest(negatives, weights, self.max_fpr)
             right = expit(np.subtract.outer(positives @ weights, top @ weights))
-            wrong = 1 - right
-            gradient = (wrong.sum(axis=0) @ top - wrong.sum(axis=1) @ positives) / wrong.size
+            gradient = _pair_gradient(1 - right, positives, top)
             # Only the part of the gradient that turns the weights can change the loss.
             turning = gradient - (gradient @ direction) * direction
             loss = -np.log(np.maximum(right, np.finfo(float).tiny)).mean()
             return loss, turning * self.length / norm
 
-        start = positives.mean(axis=0) - negatives.mean(axis=0)
-        best = minimize(objective, start, jac=True, method="L-BFGS-B", tol=1e-7).x
+        best = _descend(objective, positives, negatives)
         self.coef_, self.classes_ = self.length * best / np.linalg.norm(best), np.unique(y)
         return self
 
@@ -161,6 +155,26 @@ class RobustLogistic(_LinearScore):
             return penalty - np.log(likelihoods).mean(), gradient + penalties * weights
 
         return minimize(objective, start, jac=True, method="L-BFGS-B", options=_TO_CONVERGENCE).x
+
+
+def _highest(negatives: NDArray, weights: NDArray, fraction: float) -> NDArray:
+    """This fraction of the negatives, those with the highest scores."""
+    count = max(1, round(fraction * len(negatives)))
+    return negatives[np.argpartition(negatives @ weights, -count)[-count:]]
+
+
+def _pair_gradient(wrong: NDArray, positives: NDArray, negatives: NDArray) -> NDArray:
+    """The gradient of the mean loss over pairs, from the size of each pair's derivative."""
+    return (wrong.sum(axis=0) @ negatives - wrong.sum(axis=1) @ positives) / wrong.size
+
+
+def _descend(
+    objective: Callable[[NDArray], tuple[float, NDArray]], positives: NDArray, negatives: NDArray
+) -> NDArray:
+    """Minimise a loss against the highest negatives, from the difference of the class means."""
+    # At zero weights all negatives tie, and the loss has a corner that would stop the search.
+    start = positives.mean(axis=0) - negatives.mean(axis=0)
+    return minimize(objective, start, jac=True, method="L-BFGS-B", tol=1e-7).x
 
 
 def _logistic_loss(leads: NDArray) -> tuple[float, NDArray]:

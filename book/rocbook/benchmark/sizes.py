@@ -13,6 +13,11 @@ from roclib.datasets import Dataset
 FEW = 5  # The protocol divides the datasets at this many positives per weight.
 
 
+def count_weights(data: Dataset) -> int:
+    """The number of columns after one-hot encoding."""
+    return preparation().fit_transform(data.X).shape[1]
+
+
 def positives_per_weight() -> "pd.Series[float]":
     """For the benchmark's training folds, and the training sizes of Sebag et al.'s Table 3."""
     sizes = {name: _of_all_rows(load(name)) * (1 - 1 / N_FOLDS) for name in NAMES}
@@ -29,4 +34,4 @@ def by_size(gaps: "pd.Series[float]", sizes: "pd.Series[float]") -> tuple[Differ
 
 
 def _of_all_rows(data: Dataset) -> float:
-    return float(data.y.sum() / preparation().fit_transform(data.X).shape[1])
+    return float(data.y.sum() / count_weights(data))

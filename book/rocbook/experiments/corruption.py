@@ -57,10 +57,11 @@ def _test_scores(split: Split, *, all_methods: bool = True) -> dict[str, NDArray
         "Robust logistic": (plain, tuned(RobustLogistic())),
     }
     if all_methods:
+        ranked = ranks(split)
         methods |= {
             "Logistic, clipped": (clipped(split), logistic()),
-            "Logistic, ranks": (ranks(split), logistic()),
-            "ROGER, ranks": (ranks(split), recommended_roger()),
+            "Logistic, ranks": (ranked, logistic()),
+            "ROGER, ranks": (ranked, recommended_roger()),
         }
     return {
         name: features.fit(method).decision_function(features.X_test)

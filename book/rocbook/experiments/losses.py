@@ -8,8 +8,8 @@ from sklearn.exceptions import ConvergenceWarning
 from rocbook.benchmark.data import NAMES, load
 from rocbook.benchmark.folds import Split, fold_of, fold_tasks
 from rocbook.benchmark.methods import LOGISTIC, PAPER_ROGER, RECOMMENDED_ROGER, linear_methods
+from rocbook.benchmark.sizes import count_weights
 from rocbook.experiments import Experiment, Row, Task, grid
-from rocbook.replication.preparation import preparation
 
 ROWS_PER_WEIGHT = 2, 5, 10, 20, 40
 N_DRAWS = 10
@@ -24,23 +24,19 @@ def _losses(dataset: str, repetition: int, fold: int) -> list[Row]:
         return fold_of(load(dataset), repetition, fold).aucs(linear_methods())
 
 
-def _n_weights(dataset: str) -> int:
-    return preparation().fit_transform(load(dataset).X).shape[1]
-
-
 def _curve_tasks() -> list[Task]:
     """Every size is run on the same datasets: those that are large enough for the largest."""
     names = [
         name
         for name in NAMES
-        if 5 <= (n_weights := _n_weights(name)) <= 50
+        if 5 <= (n_weights := count_weights(load(name))) <= 50
         and max(ROWS_PER_WEIGHT) * n_weights <= 0.75 * len(load(name, None).y)
     ]
     return grid(dataset=names, draw=range(N_DRAWS))
 
 
 def _curve(dataset: str, draw: int) -> list[Row]:
-    data, n_weights = load(dataset, None), _n_weights(dataset)
+    data, n_weights = load(dataset, None), count_weights(load(dataset))
     methods = {name: linear_methods()[name] for name in (LOGISTIC, PAPER_ROGER, RECOMMENDED_ROGER)}
     shuffled = np.random.default_rng(draw).permutation(len(data.y))
     positives, negatives = shuffled[data.y[shuffled]], shuffled[~data.y[shuffled]]

@@ -1,6 +1,6 @@
 """Differences between methods across the benchmark's datasets, against the equivalence margin."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -38,17 +38,22 @@ def comparisons(
     ax.set(xlim=(limits[0] - reach, limits[1] + reach), ylim=(len(rows) - 0.4, -0.4))
     ax.locator_params(axis="x", nbins=5)
     ax.xaxis.set_major_formatter(lambda x, _: f"{round(x, 6):g}".replace("-", "−"))
-    right = ax.secondary_yaxis("right")
-    right.set_ticks(rows, results)
-    right.tick_params(length=0)
-    right.spines["right"].set_visible(False)
+    label_right(ax, results)
     ax.set_xlabel(xlabel)
 
 
-def margin_band(ax: Axes, *, horizontal: bool = False) -> None:
+def label_right(ax: Axes, labels: Sequence[str]) -> None:
+    """Write a word to the right of each row, where the rows are at heights 0, 1, 2 and so on."""
+    right = ax.secondary_yaxis("right")
+    right.set_ticks(range(len(labels)), labels)
+    right.tick_params(length=0)
+    right.spines["right"].set_visible(False)
+
+
+def margin_band(ax: Axes, margin: float = EQUIVALENCE_MARGIN, *, horizontal: bool = False) -> None:
     """Shade the differences that are too small to matter, and mark 0."""
     span, line = (ax.axhspan, ax.axhline) if horizontal else (ax.axvspan, ax.axvline)
-    span(-EQUIVALENCE_MARGIN, EQUIVALENCE_MARGIN, color=GUIDE, alpha=0.2, linewidth=0)
+    span(-margin, margin, color=GUIDE, alpha=0.2, linewidth=0)
     line(0, color=GUIDE, linewidth=1)
 
 

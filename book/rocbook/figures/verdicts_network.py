@@ -11,6 +11,7 @@ from matplotlib.patches import Patch, Rectangle
 
 from rocbook.experiments import table4
 from rocbook.experiments.table4 import MARGIN, ONE_HOT_CAR, OUR_CHOICES
+from rocbook.figures.comparisons import label_right, margin_band
 from rocbook.figures.imbalanced import pairs, title, titled
 from rocbook.replication.castro import RATES, SHIPPED
 from rocbook.replication.castro_claims import RAREST
@@ -23,7 +24,7 @@ from rocbook.replication.verdicts import (
     YARDSTICK_BOUNDS,
     tally,
 )
-from rocbook.theme import BLUE, GUIDE, INK, PAPER
+from rocbook.theme import BLUE, INK, PAPER
 
 GUESSES = {
     OUR_CHOICES: "Our choices",
@@ -122,18 +123,14 @@ def differences(by_baseline: Mapping[str, pd.DataFrame]) -> None:
     for panels, (baseline, table) in zip(axes, by_baseline.items(), strict=True):
         heights = np.arange(len(table))
         for ax, rate in zip(panels, RATES, strict=True):
-            ax.axvspan(-MARGIN, MARGIN, color=GUIDE, alpha=0.2, linewidth=0)
-            ax.axvline(0, color=GUIDE, linewidth=1)
+            margin_band(ax, MARGIN)
             ax.hlines(heights, table[f"{rate}_low"], table[f"{rate}_high"], color=BLUE)
             ax.plot(table[rate], heights, "D", color=BLUE, ms=4.5)
             ax.plot(table[f"paper_{rate}"], heights, "o", color=PAPER, mfc="none", ms=11)
             ax.set(ylim=(len(table) - 0.5, -0.5), yticks=[])
         panels[0].set_yticks(heights, [title(name) for name in table.index])
         panels[0].set_title(f"Balanced minus {baseline}", loc="left", weight="bold")
-        right = panels[1].secondary_yaxis("right")
-        right.set_ticks(heights, list(table["verdict"]))
-        right.tick_params(length=0)
-        right.spines["right"].set_visible(False)
+        label_right(panels[1], list(table["verdict"]))
     for ax, rate in zip(axes[-1], RATES, strict=True):
         ax.set_xlabel(f"{rate.capitalize()} (points)")
     keys = [
