@@ -62,6 +62,10 @@ class WarningKind(StrEnum):
     EXTREME_THRESHOLD = auto()
     NO_IMPACT = auto()
 
+    # New rows that a saved model is applied to
+    OUT_OF_RANGE = auto()
+    NO_DATA = auto()
+
 
 @dataclass(frozen=True)
 class Notice:
