@@ -77,6 +77,9 @@ def refresh(chapters: list[str]) -> None:
 @command
 def experiments(options: list[str]) -> None:
     """Rerun the long experiments, and rewrite data/results. See `experiments --help`."""
+    names = [option for option in options if option[0].isalpha() and ":" not in option]
+    if "scorecard-fasterrisk" in names or not (names or {"-h", "--help"} & set(options)):
+        install_fasterrisk()
     python("-m", "rocbook.experiments", *options)
 
 
@@ -145,6 +148,7 @@ def bench() -> None:
     """Time the library beside its peers, and rewrite data/speed.json."""
     install()
     install_packages(environment(), "--group=peers")
+    install_fasterrisk()
     python("-m", "benchmarks")
 
 
@@ -222,6 +226,14 @@ def install_packages(folder: Path, *arguments: str) -> None:
     else:
         pinned = "--compile-bytecode", "--constraint=constraints.txt"
         uv("pip", "install", "--python", interpreter(folder), *pinned, *arguments)
+
+
+def install_fasterrisk() -> None:
+    """Give the scorecard's peer, which needs an old NumPy, an environment of its own."""
+    folder = ROOT / ".venv-fasterrisk"
+    create_environment(folder)
+    uv("pip", "install", "--python", interpreter(folder), "--group=fasterrisk")
+    os.environ["FASTERRISK_PYTHON"] = str(interpreter(folder))
 
 
 def test_library(name: str, versions: str) -> None:

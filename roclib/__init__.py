@@ -33,6 +33,7 @@ from roclib.roc import (
     summarize,
 )
 from roclib.roger import EvolutionStrategy, Mutation, RogerClassifier
+from roclib.scorecard import ScorecardClassifier
 
 __all__ = [
     "AucComparison",
@@ -48,6 +49,7 @@ __all__ = [
     "RocBand",
     "RocCurve",
     "RogerClassifier",
+    "ScorecardClassifier",
     "SplitErrorMLP",
     "StudyResult",
     "WeightProfiles",

@@ -6,10 +6,14 @@ from numbers import Integral, Real
 
 # Far above any useful setting. A larger value would exhaust the memory, or never finish.
 _LIMITS = {
+    "beam_width": 1000,
     "max_evaluations": 10**9,
+    "max_points": 20,
+    "n_cuts": 100,
     "n_dimensions": 10**7,
     "n_epochs": 10**8,
     "n_hidden": 10**5,
+    "n_items": 20,
     "n_offspring": 10**6,
     "n_parents": 10**6,
     "n_resamples": 10**6,

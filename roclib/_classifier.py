@@ -1,4 +1,4 @@
-"""What the two learners share as scikit-learn classifiers."""
+"""What the learners share as scikit-learn classifiers."""
 
 import numpy as np
 import pandas as pd

@@ -18,6 +18,7 @@ ROGER:
 
 The rest:
     backpropagation  the training of the network
+    scorecard        the AUCs of scorecards, from bit sets
     sorted_auc       the AUC of one score, for `roclib.auc`
     affine           the matrix product with which fitted models predict
 

@@ -23,7 +23,7 @@ Methods = Mapping[str, BaseEstimator]
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """A training set and a test set, encoded and standardised, and the seed for their models."""
+    """A training set and a test set, encoded and scaled, and the seed for their models."""
 
     X: NDArray
     y: NDArray[np.bool_]
@@ -32,8 +32,10 @@ class Split:
     seed: int
 
     @classmethod
-    def of(cls, data: Dataset, train: NDArray, test: NDArray, seed: int) -> "Split":
-        X, X_test = prepare(data.X.iloc[train], data.X.iloc[test])
+    def of(
+        cls, data: Dataset, train: NDArray, test: NDArray, seed: int, scaling: str = "standard"
+    ) -> "Split":
+        X, X_test = prepare(data.X.iloc[train], data.X.iloc[test], scaling)
         return cls(X, data.y[train], X_test, data.y[test], seed)
 
     def fit(self, method: BaseEstimator) -> BaseEstimator:
@@ -56,11 +58,11 @@ def fold_tasks(names: Iterable[str] = NAMES, n_repetitions: int = N_REPETITIONS)
     return grid(dataset=names, repetition=range(n_repetitions), fold=range(N_FOLDS))
 
 
-def fold_of(data: Dataset, repetition: int, fold: int) -> Split:
+def fold_of(data: Dataset, repetition: int, fold: int, scaling: str = "standard") -> Split:
     """One fold of one repetition of the stratified cross-validation."""
     splitter = StratifiedKFold(N_FOLDS, shuffle=True, random_state=repetition)
     train, test = list(splitter.split(data.y, data.y))[fold]
-    return Split.of(data, train, test, seed=N_FOLDS * repetition + fold)
+    return Split.of(data, train, test, seed=N_FOLDS * repetition + fold, scaling=scaling)
 
 
 def scores_of(model: BaseEstimator, X: NDArray) -> NDArray:

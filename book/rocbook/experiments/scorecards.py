@@ -1,0 +1,165 @@
+"""How good are the cards of `ScorecardClassifier`, how stable, and how near the optimum?"""
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.model_selection import train_test_split
+from sklearn.utils import resample
+
+from rocbook.benchmark.data import MAX_ROWS, NAMES, load
+from rocbook.benchmark.folds import N_FOLDS, Split, fold_of, fold_tasks
+from rocbook.benchmark.scorecards import answers, best_possible_auc, fasterrisk, rounded_lasso
+from rocbook.experiments import Experiment, Row, Task, grid
+from rocbook.replication.preparation import preparation
+from roclib import ScorecardClassifier, auc, datasets, roc_curve
+from roclib.datasets import Dataset
+
+SCORECARD, EXACT = "Scorecard", "Scorecard, no smoothing"
+LASSO, FASTERRISK = "Rounded lasso", "FasterRisk"
+RANGES = {"Scorecard, FPR 0 to 0.1": (0, 0.1), "Scorecard, FPR 0.05 to 0.15": (0.05, 0.15)}
+SIZES = 3, 5, 8
+DEVELOPMENT_NAMES = (
+    *("breast_cancer", "crx", "german", "promoters", "satimage", "vehicle", "votes", "waveform"),
+    *("wpbc", "spectf", "glass", "car", "yeast", "abalone", "saheart", "smart"),
+)
+
+
+def _measures(method: str, split: Split, train_totals: NDArray, test_totals: NDArray) -> Row:
+    curve = roc_curve(split.y_test, test_totals)
+    return {
+        "method": method,
+        "auc": curve.auc,
+        "train_auc": auc(split.y, train_totals),
+        "sensitivity": curve.tpr_at(0.1),
+        "train_sensitivity": roc_curve(split.y, train_totals).tpr_at(0.1),
+    }
+
+
+def _of_card(method: str, split: Split, **settings: object) -> Row:
+    card = ScorecardClassifier().set_params(**settings).fit(split.X, split.y)
+    return _measures(method, split, card.points(split.X), card.points(split.X_test))
+
+
+def item_answers(split: Split) -> tuple[NDArray, NDArray]:
+    """The training and test rows' answers to the items that every method chooses from."""
+    cuts = ScorecardClassifier(n_items=1).fit(split.X, split.y).cuts_
+    return answers(split.X, cuts), answers(split.X_test, cuts)
+
+
+def _smoothing(dataset: str, repetition: int, fold: int) -> list[Row]:
+    data = datasets.load(dataset)
+    if len(rows := np.arange(len(data.y))) > MAX_ROWS:
+        rows = train_test_split(rows, train_size=MAX_ROWS, stratify=data.y, random_state=0)[0]
+    sample = Dataset(dataset, data.X.iloc[rows], data.y[rows], data.description)
+    split = fold_of(sample, repetition, fold, scaling="none")
+    root = np.sqrt(min(split.y.sum(), (~split.y).sum()))
+    settings = {f"fixed at {value}": value for value in (0, 0.1, 0.2, 0.35, 0.5, 1)}
+    settings |= {f"{value} / √n": min(1, value / root) for value in (1, 2, 3, 4, 6)}
+    return [_of_card(name, split, smoothing=value) for name, value in settings.items()]
+
+
+def _benchmark_tasks() -> list[Task]:
+    return grid(dataset=NAMES, repetition=[0], fold=range(N_FOLDS), n_items=SIZES)
+
+
+def _benchmark(dataset: str, repetition: int, fold: int, n_items: int) -> list[Row]:
+    split = fold_of(load(dataset), repetition, fold, scaling="none")
+    train, test = item_answers(split)
+    points = rounded_lasso(train, split.y, n_items)
+    return [
+        _of_card(SCORECARD, split, n_items=n_items),
+        _of_card(EXACT, split, n_items=n_items, smoothing=0),
+        *(_of_card(name, split, n_items=n_items, fpr_range=RANGES[name]) for name in RANGES),
+        _measures(LASSO, split, train @ points, test @ points),
+    ]
+
+
+def _fasterrisk(dataset: str, repetition: int, fold: int, n_items: int) -> list[Row]:
+    split = fold_of(load(dataset), repetition, fold, scaling="none")
+    train, test = item_answers(split)
+    points = fasterrisk(train, split.y, n_items)[0]
+    return [_measures(FASTERRISK, split, train @ points, test @ points)]
+
+
+def _cards(X: NDArray, y: NDArray, everyone: NDArray) -> dict[str, tuple[set, NDArray]]:
+    """Each method's items, as pairs of a feature and a cut, and its totals for `everyone`."""
+    cards = {}
+    for name, model in (
+        (SCORECARD, ScorecardClassifier()),
+        (EXACT, ScorecardClassifier(smoothing=0)),
+    ):
+        items = model.fit(X, y).items_
+        cards[name] = set(zip(items["feature"], items["cut"], strict=True)), model.points(everyone)
+    candidates = [(feature, cut) for feature, cuts in enumerate(model.cuts_) for cut in cuts]
+    points = rounded_lasso(answers(X, model.cuts_), y, model.n_items)
+    chosen = {candidates[item] for item in np.flatnonzero(points)}
+    return cards | {LASSO: (chosen, answers(everyone, model.cuts_) @ points)}
+
+
+def _stability(dataset: str) -> list[Row]:
+    X, y = preparation("none").fit_transform((data := load(dataset)).X), data.y
+    originals, rows = _cards(X, y, X), []
+    for draw in range(10):
+        sample = resample(X, y, stratify=y, random_state=draw)
+        for name, (items, totals) in _cards(sample[0], sample[1], X).items():
+            first_items, first_totals = originals[name]
+            first_features = {feature for feature, _ in first_items}
+            kept_features = first_features & {feature for feature, _ in items}
+            rows.append(
+                {
+                    "draw": draw,
+                    "method": name,
+                    "same_items": len(items & first_items) / len(first_items),
+                    "same_features": len(kept_features) / len(first_features),
+                    "correlation": np.corrcoef(totals, first_totals)[0, 1],
+                }
+            )
+    return rows
+
+
+def _optimum(dataset: str, draw: int, n_items: int) -> list[Row]:
+    X, y = preparation("none").fit_transform((data := load(dataset)).X), data.y
+    n_features, n_cuts = {3: (8, 5), 4: (6, 3)}[n_items]
+    X = X[:, np.random.default_rng(draw).permutation(np.flatnonzero(X.std(axis=0)))[:n_features]]
+    model = ScorecardClassifier(n_items=n_items, n_cuts=n_cuts, smoothing=0)
+    best = best_possible_auc(answers(X, model.fit(X, y).cuts_), y, n_items)
+    rows = []
+    for width in 1, 10, 100:
+        shortfall = best - auc(y, model.set_params(beam_width=width).fit(X, y).points(X))
+        rows.append(
+            {
+                "beam_width": width,
+                "shortfall": round(shortfall, 9) + 0.0,
+                "found": int(shortfall < 1e-9),
+            }
+        )
+    return rows
+
+
+_MEASURES = "auc", "train_auc", "sensitivity", "train_sensitivity"
+SMOOTHING = Experiment(
+    "scorecard-smoothing", lambda: fold_tasks(DEVELOPMENT_NAMES, 2), _smoothing, _MEASURES
+)
+# With another CPU's rounding, the lasso and FasterRisk may choose another of two near-equal items.
+SCORECARDS = Experiment(
+    "scorecards", _benchmark_tasks, _benchmark, _MEASURES, wider_tolerances={LASSO: 0.05}
+)
+FASTERRISK_CARDS = Experiment(
+    "scorecard-fasterrisk",
+    _benchmark_tasks,
+    _fasterrisk,
+    _MEASURES,
+    wider_tolerances={FASTERRISK: 0.05},
+)
+STABILITY = Experiment(
+    "scorecard-stability",
+    lambda: grid(dataset=NAMES),
+    _stability,
+    ("same_items", "same_features", "correlation"),
+    wider_tolerances={LASSO: 0.05},
+)
+OPTIMUM = Experiment(
+    "scorecard-optimum",
+    lambda: grid(dataset=NAMES, draw=range(3), n_items=(3, 4)),
+    _optimum,
+    ("shortfall", "found"),
+)
