@@ -61,43 +61,61 @@ def count_by_total(
 
 
 @kernel
-def extension_areas(
+def best_points(
     counts: NDArray,
-    points: int,
-    noise: float,
+    noises: NDArray,
+    signs: NDArray,
     window: tuple[float, float],
     smoothed: NDArray,
-    passed: NDArray,
-    areas: NDArray,
+    curves: NDArray,
+    best: NDArray,
 ) -> None:
-    """Add to `areas` the area of each card with one more item, worth `points` and then -`points`.
+    """Store in ``best[:, item]`` the largest area that adding the item gives, and its points.
 
-    `counts` holds those of `count_by_total` for the negatives and for the positives, with enough
-    empty totals at both ends. Areas are in pairs of rows, and `window` is a range of false
-    positives. `smoothed` and `passed` are workspaces.
+    `counts` holds those of `count_by_total` for the negatives and for the positives, with spare
+    totals at both ends. ``noises[amount]`` is the smoothing for that amount of points, or 0 to skip
+    it. Of equal areas, the first wins. `smoothed` and `curves` are workspaces.
     """
-    low_0, high_0 = _smooth(counts[0], noise, smoothed[0])
-    low_1, high_1 = _smooth(counts[1], noise, smoothed[1])
-    first, last = min(low_0, low_1), max(high_0, high_1)
-    start, stop = window
-    false_positives, true_positives = passed[0], passed[1]
-    for sign in range(2):
-        shift, area = -points if sign else points, areas[sign]
-        passed[:] = 0
-        for total in range(last + max(shift, 0), first + min(shift, 0) - 1, -1):
-            # The rows with the item leave this total, and arrive from `shift` points below it.
-            leave_0, arrive_0 = smoothed[0, total], smoothed[0, total - shift]
-            leave_1, arrive_1 = smoothed[1, total], smoothed[1, total - shift]
-            all_0, all_1 = leave_0[-1], leave_1[-1]
-            for item in range(len(area)):
-                negatives = all_0 - leave_0[item] + arrive_0[item]
-                positives = all_1 - leave_1[item] + arrive_1[item]
-                x, y = false_positives[item], true_positives[item]
-                # The part of this straight piece of the ROC curve that lies within the window.
-                left, right = min(max(x, start), stop), min(max(x + negatives, start), stop)
-                middle = ((left - x) + (right - x)) / max(2 * negatives, 1e-9)
-                area[item] += (right - left) * (y + middle * positives)
-                false_positives[item], true_positives[item] = x + negatives, y + positives
+    areas = curves[2]
+    for amount in range(len(noises) - 1, 0, -1):
+        if noises[amount] == 0:
+            continue
+        low_0, high_0 = _smooth(counts[0], noises[amount], smoothed[0])
+        low_1, high_1 = _smooth(counts[1], noises[amount], smoothed[1])
+        for points in amount, -amount:
+            top, bottom = max(high_0, high_1) + max(points, 0), min(low_0, low_1) + min(points, 0)
+            _follow_curves(smoothed, points, top, bottom, window, curves)
+            for item in range(len(signs)):
+                if areas[item] > best[0, item] and signs[item] * points >= 0:
+                    best[0, item], best[1, item] = areas[item], points
+
+
+@helper
+def _follow_curves(
+    counts: NDArray,
+    points: int,
+    top: int,
+    bottom: int,
+    window: tuple[float, float],
+    curves: NDArray,
+) -> None:
+    """Follow each item's ROC curve from the highest total down. Areas are in pairs of rows."""
+    curves[:] = 0
+    (start, stop), false_positives, true_positives, areas = window, curves[0], curves[1], curves[2]
+    for total in range(top, bottom - 1, -1):
+        # The rows with the item leave this total, and others arrive from `points` below it.
+        leave_0, arrive_0 = counts[0, total], counts[0, total - points]
+        leave_1, arrive_1 = counts[1, total], counts[1, total - points]
+        all_0, all_1 = leave_0[-1], leave_1[-1]
+        for item in range(len(areas)):
+            negatives = all_0 - leave_0[item] + arrive_0[item]
+            positives = all_1 - leave_1[item] + arrive_1[item]
+            x, y = false_positives[item], true_positives[item]
+            # The part of this straight piece of the curve that lies within the window.
+            left, right = min(max(x, start), stop), min(max(x + negatives, start), stop)
+            middle = ((left - x) + (right - x)) / max(2 * negatives, 1e-9)
+            areas[item] += (right - left) * (y + middle * positives)
+            false_positives[item], true_positives[item] = x + negatives, y + positives
 
 
 @helper

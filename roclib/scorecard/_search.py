@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from roclib._kernels.scorecard import count_by_total, extension_areas
+from roclib._kernels.scorecard import best_points, count_by_total
 from roclib._parallel import in_slices
 
 Card: TypeAlias = tuple[tuple[int, int], ...]  # Pairs (item, points), in the order of the items.
@@ -58,48 +58,37 @@ class Search:
     def extensions(self, card: Card) -> list[Rated]:
         """The best cards with one item more, best first. Each new item has its best points."""
         if card not in self._extensions:
-            # The first item gets the most points, which leaves the finest steps for the others.
-            amounts = range(self.max_points, 0, -1)[: None if card else 1]
-            areas = self.areas(card, amounts)
-            areas[:, 0, self.signs < 0] = areas[:, 1, self.signs > 0] = -1
+            areas, points = self.rate_items(card)
             items = [item for item, _ in card]
-            areas[:, :, items] = -1
-            if missing := self.required.difference(self.features[items]):
-                areas[:, :, ~np.isin(self.features, list(missing))] = -1
-
-            areas = areas.reshape(-1, len(self.features))
-            choices, best = areas.argmax(axis=0), areas.max(axis=0).round(12)
-            points = np.outer(amounts, [1, -1]).ravel()[choices]
+            areas[items] = -1
+            if self.required and (missing := self.required.difference(self.features[items])):
+                areas[~np.isin(self.features, list(missing))] = -1
             # Of two equal items, such as "male" and "female", prefer the one that adds points.
-            leaders = np.lexsort((points < 0, -best))[: self.beam_width]
-            rows = zip(
-                *(part.tolist() for part in (best[leaders], leaders, points[leaders])), strict=True
-            )
+            leaders = np.lexsort((points < 0, -areas))[: self.beam_width].tolist()
             self._extensions[card] = [
-                (area, tuple(sorted((*card, (item, worth)))))
-                for area, item, worth in rows
-                if area >= 0
+                (areas.item(item), tuple(sorted((*card, (item, int(points.item(item)))))))
+                for item in leaders
+                if areas.item(item) >= 0
             ]
         return self._extensions[card]
 
-    def areas(self, card: Card, amounts: range) -> NDArray[np.float64]:
-        """The area of the card with one more item, by amount of points, sign and item."""
-        points = [worth for _, worth in card]
-        squares = sum(worth**2 for worth in points)
-        noises = [max(0.5, self.smoothing * math.sqrt(squares + new**2)) for new in amounts]
-        spare = max(amounts) + math.ceil(max(noises))
-        zero = spare - sum(worth for worth in points if worth < 0)
-        shape = 2, sum(map(abs, points)) + 2 * spare + 1, len(self.features) + 1
+    def rate_items(self, card: Card) -> tuple[NDArray, NDArray]:
+        """For each item, the largest area of the card with that item added, and its points."""
+        points, n_items = [worth for _, worth in card], len(self.features)
+        squares, noises = sum([worth**2 for worth in points]), np.zeros(self.max_points + 1)
+        # The first item gets the most points, which leaves the finest steps for the others.
+        for amount in range(1 if card else self.max_points, self.max_points + 1):
+            noises[amount] = max(0.5, self.smoothing * math.sqrt(squares + amount**2))
+        spare, span = self.max_points + math.ceil(noises[-1]), sum(map(abs, points))
+        zero, shape = spare + (span - sum(points)) // 2, (2, span + 2 * spare + 1, n_items + 1)
 
         counts, masks = np.zeros(shape, np.int32), np.empty(shape[1], np.uint64)
         pairs = np.array(card, np.int64).reshape(-1, 2)
-        for bits, class_counts in zip(self.bits, counts, strict=True):
-            for words in in_slices(len(bits), masks.size * shape[2]):
-                count_by_total(bits[words], pairs, zero, masks, class_counts)
+        for side, bits in enumerate(self.bits):
+            for words in in_slices(len(bits), shape[1] * shape[2]):
+                count_by_total(bits[words], pairs, zero, masks, counts[side])
 
         window = self.fpr_range[0] * self.sizes[0], self.fpr_range[1] * self.sizes[0]
-        areas = np.zeros((len(amounts), 2, len(self.features)))
-        smoothed, passed = np.empty(shape), np.empty((2, len(self.features)))
-        for new, noise, area in zip(amounts, noises, areas, strict=True):
-            extension_areas(counts, new, noise, window, smoothed, passed, area)
-        return areas / math.prod(self.sizes)
+        best, curves = np.full((2, n_items), -1.0), np.empty((3, n_items))
+        best_points(counts, noises, self.signs, window, np.empty(shape), curves, best)
+        return (best[0] / math.prod(self.sizes)).round(12), best[1]
