@@ -1,4 +1,4 @@
-"""Both learners as scikit-learn estimators."""
+"""The learners as scikit-learn estimators."""
 
 import pickle
 
@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from roclib import RogerClassifier, SplitErrorMLP, auc
+from roclib import RogerClassifier, ScorecardClassifier, SplitErrorMLP, auc
 
 LEARNERS = [
     RogerClassifier(max_evaluations=500, n_runs=2, random_state=0),
@@ -29,6 +29,7 @@ def model(request):
 WITH_OPTIONS = [
     RogerClassifier(max_evaluations=500, init="means", margin="auto", random_state=0),
     RogerClassifier(max_evaluations=500, fpr_range=(0, 0.5), random_state=0),
+    ScorecardClassifier(),
 ]
 
 

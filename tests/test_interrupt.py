@@ -15,7 +15,7 @@ import pytest
 
 import roclib
 from rocbook.replication import sebag
-from roclib import RogerClassifier, SplitErrorMLP
+from roclib import RogerClassifier, ScorecardClassifier, SplitErrorMLP
 
 PATIENCE = 180  # seconds
 
@@ -25,6 +25,7 @@ LONG_FITS = {
     "roger": ROGER.fit,
     "roger on two threads": RogerClassifier(max_evaluations=10**8, n_runs=4, n_jobs=2).fit,
     "mlp": MLP.fit,
+    "scorecard": ScorecardClassifier(n_items=20, max_points=20, n_cuts=100, beam_width=1000).fit,
     "protocol": lambda X, y: sebag.study(X, y, {"roger": ROGER}, n_jobs=1),
     "protocol of roger on two threads": lambda X, y: sebag.study(X, y, {"roger": ROGER}, n_jobs=2),
     "protocol of mlp on two threads": lambda X, y: sebag.study(X, y, {"mlp": MLP}, n_jobs=2),
@@ -71,7 +72,7 @@ def threads_in(*functions):
 
 
 def announce(n_threads):
-    while threads_in("run", "backpropagate") < n_threads:
+    while threads_in("run", "backpropagate", "best_card") < n_threads:
         time.sleep(0.01)
     time.sleep(0.05)  # Past the setting up, and into the kernel.
     print("computing")
@@ -81,7 +82,11 @@ if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(20_000, 10))).rename(columns=str)
     y = np.arange(len(X)) % 2 == 0
-    for quick in RogerClassifier(max_evaluations=1), SplitErrorMLP(n_epochs=1):
+    for quick in (
+        RogerClassifier(max_evaluations=1),
+        SplitErrorMLP(n_epochs=1),
+        ScorecardClassifier(),
+    ):
         quick.fit(X, y)  # So that it is not the compiler that gets interrupted.
     for line in sys.stdin:
         threading.Thread(target=announce, args=[2 if "two" in line else 1], daemon=True).start()

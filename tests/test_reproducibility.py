@@ -37,6 +37,9 @@ def fingerprints():
         for options in {"init": "means", "margin": "auto"}, {"margin": 1}, {"fpr_range": (0, 0.2)}:
             roger = roclib.RogerClassifier(max_evaluations=500, random_state=0, **options).fit(X, y)
             results[f"roger {n_rows} {options}"] = [roger.runs_, roger.history_]
+        for options in {}, {"smoothing": 0}, {"fpr_range": (0.05, 0.2)}:
+            card = roclib.ScorecardClassifier(**options).fit(X, y)
+            results[f"card {n_rows} {options}"] = [*card.cuts_, card.predict_proba(X)]
     decayed = roclib.SplitErrorMLP(n_epochs=50, alpha=0.01, learning_rate=0.3, random_state=0)
     results["decay"] = [decayed.fit(X, y).hidden_weights_]
     results["lambdas"] = [roclib.find_lambdas(decayed, X[:500, :3], y[:500], sensitivity=0.8)]

@@ -202,7 +202,9 @@ class ScorecardClassifier(BinaryClassifier):
         if not isinstance(given, Mapping) or any(sign not in (1, -1) for sign in given.values()):
             raise ValueError(f"signs must be a dict from features to 1 or -1, not {given!r}.")
         for feature, sign in given.items():
-            signs[self._position("signs", feature)] = sign
+            if signs[at := self._position("signs", feature)] == -sign:
+                raise ValueError(f"signs gives {self._names()[at]!r} both 1 and -1.")
+            signs[at] = sign
 
         return Search(
             [_item_bits(X[rows], self.cuts_) for rows in (~positive, positive)],
