@@ -1,9 +1,9 @@
 """Other ways to give whole points to yes-or-no items: the baselines of `ScorecardClassifier`."""
 
-import io
 import json
 import os
 import subprocess
+from functools import cache
 from itertools import combinations, product
 from pathlib import Path
 
@@ -41,24 +41,31 @@ def rounded_lasso(items: NDArray, y: NDArray, n_items: int) -> NDArray[np.int64]
 
 
 def fasterrisk(items: NDArray, y: NDArray, n_items: int) -> tuple[NDArray[np.int64], float]:
-    """The points that FasterRisk (Liu et al., 2022) gives each item, and the seconds it took.
+    """The points that FasterRisk (Liu et al., 2022) gives each item, and the seconds it took."""
+    worker = _fasterrisk_process()
+    problem = items.astype(int).tolist(), y.tolist(), n_items, MAX_POINTS
+    print(json.dumps(problem), file=worker.stdin, flush=True)
+    if not (worker.stdout and (answer := worker.stdout.readline())):
+        raise RuntimeError("FasterRisk stopped with the error that is printed above.")
+    points, seconds = json.loads(answer)
+    return np.array(points, np.int64), seconds
 
-    It needs an old NumPy, so it runs in the environment that `make.py` makes for it.
-    """
+
+@cache
+def _fasterrisk_process() -> subprocess.Popen[str]:
+    """FasterRisk needs an old NumPy, so it runs in the environment that `make.py` makes for it."""
     if not (python := os.environ.get("FASTERRISK_PYTHON")):
         raise RuntimeError(
             "FasterRisk needs an environment of its own. Start this with `python make.py "
             "experiments` or `python make.py bench`, which install it."
         )
-    np.savez(problem := io.BytesIO(), items=items, y=y, n_items=n_items, max_points=MAX_POINTS)
-    one_thread = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
-    printed = subprocess.check_output(
+    return subprocess.Popen(
         [python, "-I", Path(__file__).with_name("run_fasterrisk.py")],
-        input=problem.getvalue(),
-        env=os.environ | one_thread,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+        env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
     )
-    points, seconds = json.loads(printed.splitlines()[-1])
-    return np.array(points, np.int64), seconds
 
 
 def best_possible_auc(items: NDArray, y: NDArray[np.bool_], n_items: int) -> float:
