@@ -18,7 +18,7 @@ from pathlib import Path
 
 from llvmlite.binding import get_host_cpu_name
 
-from benchmarks import one_thread, study, whole_machine
+from benchmarks import one_thread, scorecards, study, whole_machine
 from benchmarks.measure import Report
 from rocbook.timings import benchmark_results, results_file
 
@@ -40,7 +40,7 @@ def _machine() -> dict[str, object]:
 
 def main(wanted: list[str]) -> None:
     # The study is first: a child's peak memory starts from its parent's, which later grows.
-    jobs = *study.SECTIONS, *whole_machine.SECTIONS, *one_thread.SECTIONS
+    jobs = *study.SECTIONS, *whole_machine.SECTIONS, *one_thread.SECTIONS, *scorecards.SECTIONS
     sections = {job.__name__: job for job in jobs}
     if unknown := set(wanted) - set(sections):
         sys.exit(f"No section {', '.join(sorted(unknown))}; there are {', '.join(sections)}.")
@@ -51,11 +51,16 @@ def main(wanted: list[str]) -> None:
     record = json.loads(json.dumps(vars(report)), parse_float=lambda x: float(f"{float(x):.5g}"))
     record = {"machine": _machine()} | record
     if wanted:
-        if (stored := benchmark_results())["machine"] != record["machine"]:
-            sys.exit("Not saved: data/speed.json is from another machine. Run every section.")
+        stored = benchmark_results()
+        if stored["machine"] != record["machine"]:  # The Speed page marks these rows.
+            for row in record["headlines"]:
+                row["machine"] = record["machine"]
         rows = {(row["work"], row["measure"]): row for row in stored["headlines"]}
         rows |= {(row["work"], row["measure"]): row for row in record["headlines"]}
-        record |= {"headlines": [*rows.values()], "tables": stored["tables"] | record["tables"]}
+        record = stored | {
+            "headlines": [*rows.values()],
+            "tables": stored["tables"] | record["tables"],
+        }
     text = json.dumps(record, indent=1, ensure_ascii=False)
     results_file().write_text(text + "\n", encoding="utf-8")
 

@@ -39,10 +39,10 @@ def irvine_tables() -> Iterator[tuple[str, Problem]]:
         yield data.name, first_split(data.X, data.y, n_train)[0]
 
 
-def benchmark_tables() -> Iterator[tuple[str, Problem]]:
+def benchmark_tables(scaling: str = "standard") -> Iterator[tuple[str, Problem]]:
     """The first training set of each dataset in the book's benchmark."""
     for name in benchmark.NAMES:
-        split = fold_of(benchmark.load(name), 0, 0)
+        split = fold_of(benchmark.load(name), 0, 0, scaling)
         yield name, (split.X, split.y)
 
 

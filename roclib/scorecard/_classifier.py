@@ -1,21 +1,19 @@
-"""The scorecard as a scikit-learn classifier, with its table of risks and its printed form."""
+"""The scorecard as a scikit-learn classifier, and its printed form."""
 
 import math
 from collections.abc import Iterable, Mapping
-from decimal import Context, Decimal
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit
 from sklearn.utils import estimator_html_repr
 
 from roclib._checks import check_count, check_range, check_share
 from roclib._classifier import BinaryClassifier
-from roclib._kernels.scorecard import bit_sets
-from roclib.scorecard._cuts import exceeds, round_cuts
+from roclib.scorecard._cuts import exceeds, item_bits, round_cuts
+from roclib.scorecard._risks import risk_table
 from roclib.scorecard._search import Search
 
 _MOST_CANDIDATES = 100_000
@@ -119,7 +117,7 @@ class ScorecardClassifier(BinaryClassifier):
                 "points": points // max(1, math.gcd(*points)),
             }
         )
-        self.risk_table_ = _risk_table(self._possible_totals(), self._totals(rows), positive)
+        self.risk_table_ = risk_table(self._possible_totals(), self._totals(rows), positive)
         totals, risks = self.risk_table_["total"].to_numpy(), self.risk_table_["risk"].to_numpy()
         self.threshold_ = float(max(totals[risks <= 0.5], default=totals[0] - 1) + 0.5)
         self.classes_ = classes
@@ -207,7 +205,7 @@ class ScorecardClassifier(BinaryClassifier):
             signs[at] = sign
 
         return Search(
-            [_item_bits(X[rows], self.cuts_) for rows in (~positive, positive)],
+            [item_bits(X[rows], self.cuts_) for rows in (~positive, positive)],
             (int((~positive).sum()), int(positive.sum())),
             features,
             signs[features],
@@ -231,40 +229,3 @@ class ScorecardClassifier(BinaryClassifier):
         raise ValueError(
             f"{argument} has {feature!r}, which is not the name or position of a feature."
         )
-
-
-def _item_bits(X: NDArray, cuts: list[NDArray]) -> NDArray[np.uint64]:
-    """The bit set of every candidate item, and then one that holds for every row."""
-    columns = zip(np.ascontiguousarray(X.T), cuts, strict=True)
-    sets = [bit_sets(exceeds(column, its_cuts[:, None])) for column, its_cuts in columns]
-    return np.ascontiguousarray(np.hstack([*sets, bit_sets(np.ones((1, len(X)), bool))]))
-
-
-def _risk_table(possible: NDArray, totals: NDArray, positive: NDArray[np.bool_]) -> pd.DataFrame:
-    """A logistic regression of the class on the total, with Platt's (1999) targets.
-
-    These count each row a little towards the other class, so that no risk is 0 or 1. The fit is
-    by Newton's method here, because scikit-learn's checks take as long as the search for a card.
-    """
-    places = possible.searchsorted(totals)
-    rows, positives = (
-        np.bincount(at, minlength=len(possible)) for at in (places, places[positive])
-    )
-    negatives = rows - positives
-    targets = positives - positives / (positives.sum() + 2) + negatives / (negatives.sum() + 2)
-    design, weights = np.column_stack([np.ones(len(possible)), possible]), np.zeros(2)
-    ridge = np.diag([0, 0.01])  # A card may have only one total.
-    for _ in range(1000):
-        risks = expit(design @ weights)
-        hessian = design.T * (rows * risks * (1 - risks)) @ design + ridge
-        step = np.linalg.solve(hessian, design.T @ (targets - rows * risks) - ridge @ weights)
-        change = np.abs(design @ step)[rows > 0].max()
-        weights += step / max(1, change)  # A longer step could overshoot.
-        if change < 1e-9:
-            break
-    # Rounding, and exp in software, give the same risks on every CPU.
-    intercept, slope = weights.round(5)
-    table = [1 / (1 + float(Context().exp(Decimal(-z)))) for z in intercept + slope * possible]
-    # Constraints that contradict the data can make the slope negative.
-    risk = table if slope > 0 else positive.mean()
-    return pd.DataFrame({"total": possible, "risk": risk, "rows": rows, "positives": positives})

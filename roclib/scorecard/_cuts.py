@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from roclib._kernels.scorecard import bit_sets
+
 # The steps 5e22, 1e22, 5e21, ..., 1e-22 as fractions of two exact floats. A multiple of one is
 # then the same float that Python reads from its printed digits.
 _STEPS = [(unit, power) for power in range(22, -23, -1) for unit in (5, 1)]
@@ -42,6 +44,13 @@ def round_cuts(X: NDArray, positive: NDArray[np.bool_], n_cuts: int) -> list[NDA
     return [
         np.unique(cuts[end - len(low) : end]) for end, (low, _) in zip(ends, ranges, strict=True)
     ]
+
+
+def item_bits(X: NDArray, cuts: list[NDArray]) -> NDArray[np.uint64]:
+    """The bit set of every candidate item, and then one that holds for every row."""
+    columns = zip(np.ascontiguousarray(X.T), cuts, strict=True)
+    sets = [bit_sets(exceeds(column, its_cuts[:, None])) for column, its_cuts in columns]
+    return np.ascontiguousarray(np.hstack([*sets, bit_sets(np.ones((1, len(X)), bool))]))
 
 
 def _roundest(low: NDArray, high: NDArray) -> NDArray[np.float64]:

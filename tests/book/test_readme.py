@@ -76,3 +76,9 @@ def test_the_numbers_in_the_prose():
         *speed_ups,
     ]
     assert [float(x) for x in re.findall(r"\d+(?:\.\d+)?", prose)] == pytest.approx(expected)
+
+
+def test_the_card_is_what_its_code_prints(capsys):
+    code, card = re.search(r"```python\n([^`]*)```\n\n```text\n([^`]*)```", README).groups()
+    exec(code, {})
+    assert capsys.readouterr().out == card
