@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -109,7 +109,7 @@ class ScorecardClassifier(BinaryClassifier):
         items, points = np.array(search.best_card(n_items), np.int64).reshape(-1, 2).T
 
         self._columns = search.features[items]
-        self._is_yes_or_no = np.isin(rows[:, self._columns], (0, 1)).all(axis=0)
+        self._is_yes_or_no = [np.isin(rows[:, column], (0, 1)).all() for column in self._columns]
         self.items_ = pd.DataFrame(
             {
                 "feature": np.array(self._names())[self._columns],
@@ -170,11 +170,11 @@ class ScorecardClassifier(BinaryClassifier):
         )
 
     def _score_rows(self, X: NDArray) -> NDArray[np.float64]:
-        return self._totals(X) - self.threshold_
+        return self._totals(X).astype(np.float64) - self.threshold_
 
     def _totals(self, X: NDArray) -> NDArray[np.int64]:
         holds = exceeds(X[:, self._columns], self.items_["cut"].to_numpy())
-        return holds @ self.items_["points"].to_numpy()
+        return np.asarray(holds @ self.items_["points"].to_numpy())
 
     def _possible_totals(self) -> NDArray[np.int64]:
         totals, points = np.zeros(1, np.int64), self.items_["points"].to_numpy()
@@ -225,7 +225,7 @@ class ScorecardClassifier(BinaryClassifier):
             return self._names().index(feature)
         is_position = isinstance(feature, Integral) and not isinstance(feature, bool)
         if is_position and feature in range(self.n_features_in_):
-            return range(self.n_features_in_).index(feature)
+            return int(cast(Integral, feature))
         raise ValueError(
             f"{argument} has {feature!r}, which is not the name or position of a feature."
         )
