@@ -34,6 +34,7 @@ import json, sys
 loaded = {}
 import roclib
 assert {*roclib.__all__, "reference", "study", "utils"} <= set(dir(roclib))
+assert roclib.RogerClassifier and roclib.impact and roclib.mlp and roclib.datasets
 loaded["roclib"] = [*sys.modules]
 from rocbook.replication import castro, cohorts, gaussians, rivals, sebag
 loaded["experiments"] = [*sys.modules]

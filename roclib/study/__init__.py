@@ -9,13 +9,12 @@ change. The folders are the stages that a table passes, and each imports only fr
     evaluate/   cross-validation, confidence intervals, thresholds and explanations
     report/     text, figures, HTML and JSON
 
-`_messages` serves them all. `_study` runs them in order, and `_cli` is the `roclib` command.
+`_messages` serves them all. `_study` runs them in order. `_cli` parses the `roclib` command line,
+and `_commands` carries it out.
 """
 
-from roclib.study._study import StudyResult, run_study
-from roclib.study.columns._plain_table import read_plain_table
-from roclib.study.evaluate._own_scores import assign_folds, cross_validated_auc
-from roclib.study.model._risk_model import RiskModel, load_model
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING
 
 __all__ = [
     "RiskModel",
@@ -26,3 +25,24 @@ __all__ = [
     "read_plain_table",
     "run_study",
 ]
+
+# Each is imported when it is first used, so that the command can handle Ctrl-C from its start.
+_EXPORTERS = "columns._plain_table", "model._risk_model", "evaluate._own_scores", "_study"
+
+if TYPE_CHECKING:
+    from roclib.study._study import StudyResult, run_study
+    from roclib.study.columns._plain_table import read_plain_table
+    from roclib.study.evaluate._own_scores import assign_folds, cross_validated_auc
+    from roclib.study.model._risk_model import RiskModel, load_model
+else:
+
+    def __getattr__(name: str) -> object:
+        if name in __all__:
+            for exporter in _EXPORTERS:
+                if hasattr(module := _import_module(f"{__name__}.{exporter}"), name):
+                    return getattr(module, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,4 +1,7 @@
-"""The `roclib` command. Each flag has the name of the keyword that it sets."""
+"""The `roclib` command. Each flag has the name of the keyword that it sets.
+
+This module imports little, so that Ctrl-C is handled before the slow libraries start to load.
+"""
 
 import argparse
 import os
@@ -7,28 +10,15 @@ import signal
 import sys
 import textwrap
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from importlib.metadata import version
-from pathlib import Path
 from typing import Any, NoReturn, TextIO
 
-import numpy as np
-import pandas as pd
-
-from roclib import _datafiles, datasets
-from roclib.study._messages import Notice, counted, listing, percent, printable, shorten
-from roclib.study._study import OUTPUTS, StudyResult, as_path, run_study
-from roclib.study.model._risk_model import load_model, scored_csv
-from roclib.study.report import _summary
-from roclib.study.report._outputs import check_outputs, write_outputs
+from roclib.study._messages import printable, shorten
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
-_MOST_WARNINGS = 8
 _LONGEST_LINE = 1000
-_NOT_CSV = {".json", ".ods", ".parquet", ".tsv", ".xls", ".xlsb", ".xlsm", ".xlsx"}
 
 _STUDY_EXAMPLES = """\
 examples:
@@ -46,9 +36,11 @@ example:
 def main(arguments: list[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     try:
-        with _sigterm_as_interrupt():
+        with _on_interrupt(_exit_at_once):
             options = parse(arguments)
-            lines = _study(**options) if options.pop("command") == "study" else _score(**options)
+            from roclib.study._commands import COMMANDS
+        with _on_interrupt(signal.default_int_handler):
+            lines = COMMANDS[options.pop("command")](**options)
     except (ValueError, OSError) as error:
         _say(sys.stderr, [f"roclib: error: {shorten(str(error), _LONGEST_LINE)}"])
         return BAD_INPUT
@@ -60,73 +52,6 @@ def main(arguments: list[str] | None = None) -> int:
         return INTERRUPTED
     _say(sys.stdout, _wrapped(lines) if sys.stdout and sys.stdout.isatty() else lines)
     return 0
-
-
-def _study(
-    table: str | None, example: str | None = None, out: str = "results", **options: Any
-) -> list[str]:
-    if table is not None and example is not None:
-        raise ValueError("Give either a table or --example, not both.")
-    if example is not None:
-        shipped = load_example(example)
-        check_outputs(as_path(out), OUTPUTS, ())
-        options = {"target": shipped.target, "positive": shipped.positive} | options
-        result = replace(run_study(shipped.table, **options), _source=shipped.source)
-        result.save(out)
-    elif table is None:
-        raise ValueError(
-            "Name the table first, as in 'roclib study cohort.xlsx --target outcome --positive "
-            "Event', or try 'roclib study --example saheart'."
-        )
-    elif lacking := [f"--{name}" for name in ("target", "positive") if name not in options]:
-        raise ValueError(
-            f"Give {listing(lacking)}. Neither the outcome's column nor the value that counts as "
-            "an event is ever guessed."
-        )
-    else:
-        result = run_study(table, out=out, **options)
-    return [*_findings(result), "", f"Wrote {Path(out, OUTPUTS[0])}, with {listing(OUTPUTS[1:])}."]
-
-
-def _findings(result: StudyResult) -> Iterator[str]:
-    notices = _summary.all_notices(result._cohort, result._evaluation)
-    for alert in _summary.alerts(notices):
-        yield from (alert, "")
-    yield from _summary.auc_table(result._cohort, result._evaluation)
-    yield ""
-    yield _summary.comparison(result._evaluation)
-    yield _summary.flagging(result._evaluation)
-    if shortfall := _summary.shortfall(result._evaluation.goal):
-        yield f"{shortfall} {_summary.guarantee(result._evaluation) or ''}".rstrip()
-    yield _summary.RESEARCH_ONLY
-    if notices:
-        yield ""
-        yield from _warnings(notices[:_MOST_WARNINGS])
-    if len(notices) > _MOST_WARNINGS:
-        yield f"The report has {counted(len(notices) - _MOST_WARNINGS, 'more warning')}."
-
-
-def _score(model: str, table: str, out: str = "risks.csv", **reading: Any) -> list[str]:
-    path = as_path(out)
-    inputs = [Path(os.path.expanduser(name)) for name in (model, table)]
-    if out.endswith(("/", os.sep)):
-        raise ValueError(f"--out must name a file, such as '{path / 'risks.csv'}'.")
-    check_outputs(path.parent, [path.name], inputs)
-    if path.suffix.lower() in _NOT_CSV:
-        raise ValueError(f"The scores are written as CSV, so --out cannot end in {path.suffix}.")
-    scored, notices = load_model(inputs[0])._score_table(table, **reading)
-    write_outputs(path.parent, {path.name: scored_csv(scored).encode()}, inputs)
-    flagged = int(scored["flag"].sum())
-    share = f" ({percent(flagged / len(scored))})" if len(scored) else ""
-    return [
-        *_warnings(notices),
-        f"Scored {counted(len(scored), 'row')}, and flagged {flagged:,}{share}. Wrote {path}.",
-        _summary.RESEARCH_ONLY,
-    ]
-
-
-def _warnings(notices: Sequence[Notice]) -> list[str]:
-    return [f"Warning ({n.kind}): {shorten(n.message, _LONGEST_LINE)}" for n in notices]
 
 
 def _wrapped(lines: Iterable[str]) -> Iterator[str]:
@@ -151,16 +76,25 @@ def _say(stream: TextIO | None, lines: Iterable[str]) -> None:
 
 
 @contextmanager
-def _sigterm_as_interrupt() -> Iterator[None]:
-    """Treat a scheduler's request to stop like Ctrl-C, so that half-written files are cleared."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+def _on_interrupt(handler: Callable[..., object]) -> Iterator[None]:
+    """Handle Ctrl-C, and a scheduler's request to stop, unless the caller has chosen otherwise."""
+    is_main = threading.current_thread() is threading.main_thread()
+    earlier = {
+        number: signal.signal(number, handler)
+        for number in (signal.SIGINT, signal.SIGTERM)
+        if is_main and signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler)
+    }
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, earlier)
+        for number, previous in earlier.items():
+            signal.signal(number, previous)
+
+
+def _exit_at_once(*_: object) -> NoReturn:
+    """A library that is being imported may swallow KeyboardInterrupt, or raise another error."""
+    _say(sys.stderr, ["roclib: interrupted."])
+    os._exit(INTERRUPTED)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -187,6 +121,8 @@ class _Once(argparse.Action):
 
 def parse(arguments: list[str] | None) -> dict[str, Any]:
     """The command's name, and only the options that were given. A mistake is a ValueError."""
+    from importlib.metadata import version
+
     parser = _Parser(
         prog="roclib",
         description="Rank patients by risk, and see how far the ranking can be trusted.\n"
@@ -239,9 +175,9 @@ def _add_study_flags(parser: argparse.ArgumentParser) -> None:
     _many(group, "--impact", "COLUMN", "draw impact curves for these")
 
     group = parser.add_argument_group("the threshold (at most one; by default Youden's index)")
-    _one(group, "--sensitivity", "RATE", "the share of events to flag, such as 0.9", float)
-    _one(group, "--specificity", "RATE", "the share of non-events to leave unflagged", float)
-    _one(group, "--cost-ratio", "RATIO", "how many false alarms one missed event is worth", float)
+    _one(group, "--sensitivity", "RATE", "the fraction of events to flag, such as 0.9", float)
+    _one(group, "--specificity", "RATE", "the fraction of non-events not to flag", float)
+    _one(group, "--cost-ratio", "RATIO", "a missed event's cost, in false positives", float)
 
     group = parser.add_argument_group("the run")
     _one(group, "--model", "NAME", "which to save: roger (the default), mlp or logistic")
@@ -254,7 +190,7 @@ def _add_score_flags(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s MODEL TABLE [options]"
     parser.add_argument("model", metavar="MODEL", help="a model.json from 'roclib study'")
     parser.add_argument("table", metavar="TABLE", help="a CSV, TSV or XLSX file")
-    _one(parser, "--out", "FILE", "the rows, with score, risk and flag (default: risks.csv)")
+    _one(parser, "--out", "FILE", "the scored rows, as CSV or XLSX (default: risks.csv)")
 
 
 def _add_reading_flags(parser: argparse.ArgumentParser) -> None:
@@ -271,24 +207,3 @@ def _one(group: Any, flag: str, value: str, meaning: str, kind: type = str) -> N
 
 def _many(group: Any, flag: str, value: str, meaning: str) -> None:
     group.add_argument(flag, action="extend", nargs="+", metavar=value, help=meaning)
-
-
-@dataclass(frozen=True, eq=False)
-class Example:
-    table: pd.DataFrame
-    target: str
-    positive: str
-    source: str
-
-
-def load_example(name: str) -> Example:
-    data, entry = datasets.load(name), _datafiles.manifest()["tables"][name]
-    problem = datasets._PROBLEMS[name]
-    positive = str(problem.positive)
-    return Example(
-        table=data.X.assign(**{problem.target: np.where(data.y, positive, "other")}),
-        target=problem.target,
-        positive=positive,
-        source=f"This is roclib's example '{name}': {entry['title']}. An event is "
-        f"{problem.meaning}. Credit: {entry['citation']}",
-    )

@@ -4,7 +4,7 @@ import json
 import os
 import textwrap
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,11 +15,13 @@ from roclib.study._messages import printable
 from roclib.study.columns._cohort import Cohort, prepare_cohort
 from roclib.study.evaluate._cross_validation import check_options, evaluate
 from roclib.study.evaluate._findings import Evaluation
+from roclib.study.model._model_file import TrainingRecord
+from roclib.study.model._ranges import summarize_columns
 from roclib.study.model._risk_model import RiskModel
 from roclib.study.report import _summary
-from roclib.study.report._outputs import check_outputs, results, write_outputs
+from roclib.study.report._outputs import results
+from roclib.study.report._saving import MAIN_FILES, as_path, check_outputs, write_outputs
 
-OUTPUTS = "report.html", "results.json", "model.json"
 _TEXT_WIDTH = 85
 
 
@@ -63,7 +65,7 @@ class StudyResult:
     def save(self, folder: str | PathLike[str]) -> None:
         """Write report.html, results.json and model.json into a folder, which is made if need be.
 
-        Earlier files of those names are replaced, all or none. No other file is touched, and the
+        The files of an earlier study are replaced, all or none. No other file is touched, and the
         table that was studied is never overwritten.
         """
         from roclib.study.report import _html  # It loads matplotlib and jinja2.
@@ -73,8 +75,8 @@ class StudyResult:
             json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n",
             self.model._to_json(),
         )
-        contents = {name: text.encode() for name, text in zip(OUTPUTS, texts, strict=True)}
-        write_outputs(as_path(folder), contents, self._inputs)
+        contents = {name: text.encode() for name, text in zip(MAIN_FILES, texts, strict=True)}
+        write_outputs(as_path(folder), contents, self._inputs, "study")
 
     def __repr__(self) -> str:
         cohort, evaluation = self._cohort, self._evaluation
@@ -182,7 +184,7 @@ def run_study(
         path = Path(os.path.expanduser(table)).absolute()
         inputs, source = (path,), f"The table was read from {path.name}."
     if out is not None:
-        check_outputs(as_path(out), OUTPUTS, inputs)
+        check_outputs(as_path(out), MAIN_FILES, inputs, "study")
     cohort = prepare_cohort(
         table,
         target=target,
@@ -196,13 +198,23 @@ def run_study(
         header_row=header_row,
         encoding=encoding,
     )
-    result = StudyResult(cohort, evaluate(cohort, impact=impact, **options), source, inputs)
+    evaluation = _with_training_record(evaluate(cohort, impact=impact, **options), cohort)
+    result = StudyResult(cohort, evaluation, source, inputs)
     if out is not None:
         result.save(out)
     return result
 
 
-def as_path(out: object) -> Path:
-    if not isinstance(out, str | PathLike) or out == "":
-        raise ValueError(f"--out must be a path, not {out!r}.")
-    return Path(os.path.expanduser(out))
+def _with_training_record(evaluation: Evaluation, cohort: Cohort) -> Evaluation:
+    """Give the saved model what scoring and validation need to know about the study."""
+    auc = evaluation.models[evaluation.chosen].auc
+    training = TrainingRecord(
+        rows=len(cohort.y),
+        events=int(cohort.y.sum()),
+        auc=auc.value,
+        auc_interval=(auc.low, auc.high),
+        columns=summarize_columns(cohort.X),
+    )
+    notices = tuple(_summary.all_notices(cohort, evaluation))
+    saved = replace(evaluation.risk_model._saved, training=training, notices=notices)
+    return replace(evaluation, risk_model=RiskModel(saved))

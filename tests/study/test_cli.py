@@ -12,7 +12,8 @@ import pytest
 
 from roclib import datasets
 from roclib.study import _cli, _study, load_model
-from roclib.study._cli import load_example, parse
+from roclib.study._cli import parse
+from roclib.study._commands import load_example
 from roclib.study.columns._cohort import prepare_cohort
 
 STUDY = (
@@ -78,7 +79,7 @@ def evaluated(studied, monkeypatch):
 
 
 def test_a_study_writes_its_three_files(folder):
-    assert {path.name for path in (folder / "results").iterdir()} == set(_study.OUTPUTS)
+    assert {path.name for path in (folder / "results").iterdir()} == set(_study.MAIN_FILES)
     results = json.loads((folder / "results" / "results.json").read_bytes())
     assert (results["rows_used"], results["positives"], results["groups"]) == (200, 68, 100)
     assert results["columns"]["icu_days"]["kind"] == "excluded"
@@ -92,7 +93,8 @@ def test_scoring_keeps_the_rows_and_reports_an_unseen_category(folder, capsys):
     scored = pd.read_csv("risks.csv")
     with pytest.warns(UserWarning, match="smoking"):
         expected = load_model("results/model.json").score("new_patients.csv")
-    assert list(scored) == ["note", "smoking", "crp", "sbp", "score", "risk", "flag"]
+    added = ["score", "risk", "flag", "out_of_range", "imputed"]
+    assert list(scored) == ["note", "smoking", "crp", "sbp", *added]
     assert list(scored.smoking) == ["never", "pipe", "current"]
     assert not scored.note[0].startswith("=")
     np.testing.assert_allclose(scored[["score", "risk"]], expected[["score", "risk"]], atol=1e-9)
@@ -157,7 +159,7 @@ def test_the_terminal_hears_of_a_leak_first(folder, evaluated, capsys, tmp_path)
         ("score results/model.json new_patients.csv --out results", "is a folder"),
         ("score results/model.json new_patients.csv --out .", "is a folder"),
         ("score results/model.json new_patients.csv --out new/", "must name a file"),
-        ("score results/model.json new_patients.csv --out risks.xlsx", "CSV"),
+        ("score results/model.json new_patients.csv --out risks.ods", "CSV or XLSX"),
     ],
 )
 def test_bad_input_gets_one_line_before_any_fit(folder, capsys, monkeypatch, command, cause):

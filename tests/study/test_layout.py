@@ -9,7 +9,18 @@ import roclib.study
 
 FOLDER = Path(roclib.study.__file__).parent
 # The empty name is the package's own __init__.py.
-ORDER = ["_messages", "read", "columns", "model", "evaluate", "report", "_study", "", "_cli"]
+ORDER = [
+    "_messages",
+    "read",
+    "columns",
+    "model",
+    "evaluate",
+    "report",
+    "_study",
+    "",
+    "_commands",
+    "_cli",
+]
 
 
 def dotted(path):
@@ -49,6 +60,6 @@ def test_no_stage_imports_a_later_one():
 
 
 def test_the_command_starts_without_the_libraries_for_reports_and_workbooks(run_python):
-    loaded = run_python("-c", "import sys, roclib.study._cli; print(*sys.modules)").split()
-    assert "roclib.study._cli" in loaded
+    loaded = run_python("-c", "import sys, roclib.study._commands; print(*sys.modules)").split()
+    assert "roclib.study._commands" in loaded
     assert {"jinja2", "matplotlib", "openpyxl"}.isdisjoint(loaded)

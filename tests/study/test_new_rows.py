@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from roclib.study.columns._rules import ColumnRule, rules_from_json, rules_to_json
-from roclib.study.model._risk_model import read_new_rows, with_scores
+from roclib.study.model._new_rows import read_new_rows, with_scores
 
 RULES = (
     ColumnRule("crp", "numeric", missing=("999",)),
@@ -25,7 +25,8 @@ def test_the_training_file_is_read_as_it_was_in_training(prepare, clinic, text_f
     path = text_file(table.to_csv(index=False))
     cohort = prepare(path, missing=999)
     stored = json.loads(json.dumps(rules_to_json(cohort.rules)))
-    pd.testing.assert_frame_equal(read_new_rows(path, rules_from_json(stored)).X, cohort.X)
+    X = read_new_rows(path, rules_from_json(stored)).X
+    pd.testing.assert_frame_equal(X.reset_index(drop=True), cohort.X)
 
 
 @pytest.mark.parametrize(
@@ -67,7 +68,7 @@ def test_unseen_categories_are_counted():
 def test_a_frame_keeps_its_index_and_its_empty_rows():
     frame = pd.DataFrame({"crp": [np.nan, 2], "site": [None, 1], "test": None}, index=["b", "b"])
     new = read_new_rows(frame, RULES)
-    pd.testing.assert_frame_equal(new.cells, frame)
+    pd.testing.assert_frame_equal(new.table.cells, frame)
     assert rows(new) == [[None, None, None], [2, "1", None]]
     assert [(notice.column, notice.kind) for notice in new.notices] == [("test", "empty")]
 

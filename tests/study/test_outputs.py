@@ -4,7 +4,7 @@ import stat
 
 import pytest
 
-from roclib.study.report._outputs import check_outputs, write_outputs
+from roclib.study.report._saving import check_outputs, write_outputs
 
 OLD = {"a.json": b"old a", "b.json": b"old b", "c.html": b"old c"}
 NEW = {"a.json": b"new a", "b.json": b"new b", "c.html": b"new c"}

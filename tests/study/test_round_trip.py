@@ -8,7 +8,7 @@ import pandas as pd
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from roclib.study.model._risk_model import read_new_rows
+from roclib.study.model._new_rows import read_new_rows
 
 N_ROWS = 24
 TEXT = st.text("abcéñß€ ,;|\"'=<$", max_size=6).map(lambda text: f"x{' '.join(text.split())}z")

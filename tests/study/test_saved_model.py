@@ -107,7 +107,9 @@ def test_scoring_keeps_rows_order_index_and_other_columns(model, rows):
     before = table.copy()
     scored = model.score(table)
     pd.testing.assert_frame_equal(table, before)
-    pd.testing.assert_frame_equal(scored.drop(columns=RESULTS), before)
+    pd.testing.assert_frame_equal(
+        scored.drop(columns=[*RESULTS, "out_of_range", "imputed"]), before
+    )
     assert np.array_equal(scored[RESULTS].to_numpy(), expected)
 
 
@@ -150,7 +152,7 @@ def refusal(path):
         (b'{"format_version": 1, "rows_used": 9}', "is not a model.json"),
         (b"[" * 100_000, "is not a model.json"),
         (b'{\n  "format": "roclib-model",\n  "format_ver', "cut short"),
-        (b'{"format": "roclib-model", "format_version": 2}', "Upgrade roclib"),
+        (b'{"format": "roclib-model", "format_version": 3}', "Upgrade roclib"),
     ],
     ids=["empty", "table", "pickle", "results", "nested", "cut", "newer"],
 )

@@ -6,16 +6,17 @@ import pandas as pd
 import pytest
 
 from roclib.study.columns._rules import ColumnRule
-from roclib.study.model._risk_model import read_new_rows, scored_csv, with_scores
+from roclib.study.model._new_rows import read_new_rows, with_scores
+from roclib.study.report._tables import csv_bytes
 
 
 def written(frame):
-    return list(csv.reader(io.StringIO(scored_csv(frame), newline="")))
+    return list(csv.reader(io.StringIO(csv_bytes(frame).decode(), newline="")))
 
 
 def test_the_inputs_cells_come_out_as_they_went_in(text_file):
     path = text_file('id;X;note\n007;-1,50;"a,\nb "\n1e3;NA;\n')
-    cells = read_new_rows(path, [ColumnRule("x", "numeric")]).cells
+    cells = read_new_rows(path, [ColumnRule("x", "numeric")]).table.cells
     assert written(with_scores(cells, score=[-0.1, 1 / 3], risk=[0.5, 1e-20], flag=[0, 1])) == [
         ["id", "X", "note", "score", "risk", "flag"],
         ["007", "-1,50", "a,\nb ", "-0.1", "0.5", "0"],
@@ -37,7 +38,7 @@ def test_columns_named_like_the_results_lose_nothing():
     assert list(cells) == ["score", "input_score", "Risk"]
 
 
-@pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\tx", "\r=1", "＝1"])
+@pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\tx", "\rx", "＝1"])
 def test_no_name_or_value_becomes_a_formula(text):
     assert written(pd.DataFrame({text: [text]})) == [["'" + text], ["'" + text]]
 

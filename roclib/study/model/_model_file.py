@@ -3,17 +3,30 @@
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from roclib.study._messages import Notice, WarningKind
 from roclib.study.columns._rules import ColumnRule, rules_from_json, rules_to_json
+from roclib.study.model._ranges import CategoricalSummary, NumericSummary, Summary
 from roclib.study.model._scorer import MODEL_NAMES, Calibrator, Feature, Scorer
 
-FORMAT, FORMAT_VERSION = "roclib-model", 1
+FORMAT, FORMAT_VERSION = "roclib-model", 2
 _LARGEST_WEIGHT = 1e100  # Far above any fitted one, and too small to overflow a score.
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TrainingRecord:
+    """What version 2 keeps of the study. It holds summaries, and no patient's row."""
+
+    rows: int
+    events: int
+    auc: float  # cross-validated
+    auc_interval: tuple[float, ...]
+    columns: dict[str, Summary]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -25,6 +38,8 @@ class SavedModel:
     scorer: Scorer
     calibrator: Calibrator
     threshold: float
+    training: TrainingRecord | None = None  # None in version 1
+    notices: tuple[Notice, ...] = ()
 
 
 def to_json(model: SavedModel) -> str:
@@ -32,7 +47,7 @@ def to_json(model: SavedModel) -> str:
     layers = [nodes for nodes in (model.scorer.hidden, model.scorer.output) if nodes is not None]
     stored = {
         "format": FORMAT,
-        "format_version": FORMAT_VERSION,
+        "format_version": FORMAT_VERSION if model.training else 1,
         "model": model.kind,
         "target": model.target,
         "positive": model.positive,
@@ -42,6 +57,12 @@ def to_json(model: SavedModel) -> str:
         "calibrator": {"slope": model.calibrator.slope, "offset": model.calibrator.offset},
         "threshold": model.threshold,
     }
+    if model.training:
+        stored["training"] = asdict(model.training)
+        stored["warnings"] = [
+            {key: getattr(notice, key) for key in ("column", "kind", "message", "suggests_group")}
+            for notice in model.notices
+        ]
     return json.dumps(stored, indent=2, allow_nan=False) + "\n"
 
 
@@ -78,8 +99,8 @@ def from_json(content: bytes, name: str) -> SavedModel:
 
 
 def _model(stored: dict[str, Any]) -> SavedModel:
-    if _field(stored, "format_version", int) != FORMAT_VERSION:
-        raise ValueError(f"Its 'format_version' must be {FORMAT_VERSION}.")
+    if (version := _field(stored, "format_version", int)) < 1:
+        raise ValueError("Its 'format_version' must be at least 1.")
     if (kind := _field(stored, "model", str)) not in MODEL_NAMES:
         raise ValueError(f"Its 'model' must be one of {', '.join(MODEL_NAMES)}.")
     rules = rules_from_json(stored.get("columns"))
@@ -100,7 +121,50 @@ def _model(stored: dict[str, Any]) -> SavedModel:
             *(_number(sigmoid.get(key), key, _LARGEST_WEIGHT) for key in ("slope", "offset"))
         ),
         threshold=_number(stored.get("threshold"), "threshold"),
+        training=_training(_field(stored, "training", dict), rules) if version > 1 else None,
+        notices=tuple(map(_notice, _field(stored, "warnings", list))) if version > 1 else (),
     )
+
+
+def _training(stored: dict[str, Any], rules: Sequence[ColumnRule]) -> TrainingRecord:
+    columns = _field(stored, "columns", dict)
+    return TrainingRecord(
+        rows=_field(stored, "rows", int),
+        events=_field(stored, "events", int),
+        auc=_number(stored.get("auc"), "auc", 1),
+        auc_interval=_ascending(stored, "auc_interval", 2),
+        columns={rule.name: _summary(_field(columns, rule.name, dict), rule) for rule in rules},
+    )
+
+
+def _summary(stored: dict[str, Any], rule: ColumnRule) -> Summary:
+    missing = _number(stored.get("missing_fraction"), "missing_fraction", 1)
+    if rule.kind == "categorical":
+        fractions = _field(stored, "level_fractions", dict)
+        levels = {key: _number(fractions.get(key), "level_fractions", 1) for key in rule.levels}
+        return CategoricalSummary(missing_fraction=missing, level_fractions=levels)
+    (low, high), quartiles = _ascending(stored, "range", 2), _ascending(stored, "quartiles", 3)
+    if quartiles[0] < low or quartiles[-1] > high:
+        raise ValueError(f"The 'quartiles' of {rule.name!r} must lie within its 'range'.")
+    mean, sd = _number(stored.get("mean"), "mean"), _number(stored.get("sd"), "sd")
+    return NumericSummary(
+        missing_fraction=missing, range=(low, high), mean=mean, sd=sd, quartiles=quartiles
+    )
+
+
+def _notice(stored: Any) -> Notice:
+    if (kind := _field(stored, "kind", str)) not in list(WarningKind):
+        raise ValueError(f"It has an unknown warning, {kind!r}, which a newer roclib may know.")
+    column = None if stored.get("column", "") is None else _field(stored, "column", str)
+    message, repeats = _field(stored, "message", str), _field(stored, "suggests_group", bool)
+    return Notice(column, WarningKind(kind), message, suggests_group=repeats)
+
+
+def _ascending(stored: object, key: str, count: int) -> tuple[float, ...]:
+    numbers = [_number(value, key) for value in _field(stored, key, list)]
+    if len(numbers) != count or numbers != sorted(numbers):
+        raise ValueError(f"Its {key!r} must hold {count} numbers in ascending order.")
+    return tuple(numbers)
 
 
 def _feature(stored: object, rules: Sequence[ColumnRule]) -> Feature:

@@ -1,39 +1,34 @@
-"""The saved model: read new rows by its rules, score them, and write them as CSV."""
+"""The saved model: load it, score new rows, and say which risks cannot be trusted."""
 
-import csv
-import datetime
-import io
-import re
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
-from roclib.study._messages import Notice, WarningKind, counted, listed, quoted
-from roclib.study.columns._column import Column
-from roclib.study.columns._rules import (
-    OTHER,
-    ColumnRule,
-    check_decimal,
-    find_mark,
-    read_labels,
-    read_numbers,
-)
+from roclib.study._messages import Notice, WarningKind, counted
+from roclib.study.columns._column import Mask
 from roclib.study.model._model_file import SavedModel, from_json, to_json
+from roclib.study.model._new_rows import NewRows, read_new_rows, with_scores
+from roclib.study.model._ranges import find_out_of_range
 from roclib.study.model._scorer import MODEL_NAMES, as_cells
-from roclib.study.read._cells import name_key, suggestion
-from roclib.study.read._table import Source, Table, read_table
 
 _LARGEST_FILE = 64 * 2**20
 
-ADDED = "score", "risk", "flag"
-_SIGNED_NUMBER = re.compile(r"[+-][.,]?\d[\d.,' \u00a0\u202f]*(?:[eE][+-]?\d+)?%?", re.A)
+# The study's warnings that cast doubt on the model's risks or flags. Scoring repeats them.
+_REPEATED = {
+    WarningKind.LEAK,
+    WarningKind.NEAR_PERFECT,
+    WarningKind.MISSING_CODE,
+    WarningKind.DUPLICATE_ROWS,
+    WarningKind.ROUGH_INTERVALS,
+    WarningKind.MANY_WEIGHTS,
+    WarningKind.FLAT_RISK,
+    WarningKind.EXTREME_THRESHOLD,
+}
 
 
 class RiskModel:
@@ -70,31 +65,24 @@ class RiskModel:
         Returns
         -------
         DataFrame
-            The table's rows, order, index and columns, and three more columns: ``score``, which
-            ranks the rows; ``risk``, the calibrated chance of the event; and ``flag``, which says
-            whether the score reaches the threshold.
+            The table's rows, order, index and columns, and five more columns. ``score`` ranks the
+            rows, ``risk`` is the calibrated probability of the event, and ``flag`` says whether
+            the score reaches the threshold. All three are missing in a row with no data.
+            ``out_of_range`` names the columns whose values are far outside the training data,
+            and ``imputed`` counts the row's missing predictors.
 
         Warns
         -----
         UserWarning
-            For each column with unseen categories or unreadable values, with their count.
+            For values out of range, rows with no data, unseen categories and unreadable values.
+            The study's own warnings are repeated if they cast doubt on the risks.
         """
-        scored, notices = self._score_table(
-            table, sheet=sheet, decimal=decimal, header_row=header_row, encoding=encoding
-        )
+        reading: dict[str, Any] = {"sheet": sheet, "header_row": header_row, "encoding": encoding}
+        rows = read_new_rows(table, self._saved.rules, decimal=decimal, **reading)
+        results, notices = score_rows(self._saved, rows)
         for notice in notices:
             warnings.warn(notice.message, UserWarning, stacklevel=2)
-        return scored
-
-    def _score_table(
-        self, table: pd.DataFrame | str | PathLike[str], **reading: Any
-    ) -> tuple[pd.DataFrame, Sequence[Notice]]:
-        """The scored table, and what was noticed in reading it."""
-        saved = self._saved
-        rows = read_new_rows(table, saved.rules, **reading)
-        scores = saved.scorer.scores(as_cells(rows.X, saved.rules), np.arange(len(rows.X)))
-        risks, flags = saved.calibrator.risks(scores), scores >= saved.threshold
-        return with_scores(rows.cells, score=scores, risk=risks, flag=flags), rows.notices
+        return with_scores(rows.table.cells, **results)
 
     def _to_json(self) -> str:
         return to_json(self._saved)
@@ -122,115 +110,51 @@ def load_model(path: str | PathLike[str]) -> RiskModel:
     return RiskModel(from_json(content, name))
 
 
-@dataclass(frozen=True, eq=False)
-class NewRows:
-    """`cells` is the input as it came, with a DataFrame's own index. `X` is like `Cohort.X`."""
+def score_rows(saved: SavedModel, rows: NewRows) -> tuple[dict[str, pd.Series], list[Notice]]:
+    """The columns that scoring adds, each indexed like `rows.X`, and every warning."""
+    summaries = saved.training.columns if saved.training else {}
+    X = rows.X
+    outside = list(find_out_of_range(X, saved.scorer.features, summaries))
+    if (is_total := _total_rows(X, outside)).any():
+        X = X[~is_total].reindex(X.index)
+        outside = list(find_out_of_range(X, saved.scorer.features, summaries))
+    names = np.full(len(X), "", dtype=object)
+    for marked, notice in outside:
+        names[marked] += f"; {notice.column}"
 
-    cells: pd.DataFrame
-    X: pd.DataFrame
-    notices: tuple[Notice, ...]
-
-
-def read_new_rows(
-    table: Source,
-    rules: Sequence[ColumnRule],
-    *,
-    sheet: str | int | None = None,
-    decimal: str | None = None,
-    header_row: int | None = None,
-    encoding: str | None = None,
-) -> NewRows:
-    """Every row, in order. An unseen category is counted, and is NaN or the pooled level."""
-    decimal = check_decimal(decimal)
-    wanted = [rule.name for rule in rules]
-    read = read_table(table, wanted, sheet=sheet, header_row=header_row, encoding=encoding)
-    columns = _needed_columns(read, rules)
-    numeric = [column for rule, column in columns.items() if rule.kind == "numeric"]
-    mark = find_mark(numeric, decimal, read.expects_point)
-
-    X: dict[str, Any] = {}
-    notices = [notice for notice in read.notices if notice.kind != WarningKind.UNNAMED]
-    for rule, column in columns.items():
-        column.check_computed()
-        if rule.kind == "numeric":
-            X[rule.name], found = read_numbers(column, rule, mark)
-        else:
-            X[rule.name], found = _categories(column, rule)
-        notices += found or _emptiness(rule.name, X[rule.name])
-    return NewRows(read.cells, pd.DataFrame(X), tuple(notices))
-
-
-def _needed_columns(table: Table, rules: Sequence[ColumnRule]) -> dict[ColumnRule, Column]:
-    spare = {name_key(name): name for name in table.columns}
-    found = {rule: spare.pop(name_key(rule.name), "") for rule in rules}
-    if absent := [rule.name for rule, name in found.items() if not name]:
-        raise ValueError(
-            f"The table lacks {counted(len(absent), 'column')} that the model needs: "
-            f"{listed(absent)}.{suggestion(absent[0], list(spare.values()))}"
-        )
-    for key in map(name_key, found.values()):
-        if key in ADDED and (renamed := spare.get(f"input_{key}")):
-            raise ValueError(
-                f"The table seems to have been scored already: the model needs {quoted(key)}, "
-                f"which may now be {quoted(renamed)}. Score the original, or remove the wrong one."
-            )
-    return {
-        rule: Column(rule.name, table.columns[name], rule.missing) for rule, name in found.items()
+    no_data = X.isna().all(axis=1)
+    scores = saved.scorer.scores(as_cells(X, saved.rules), np.arange(len(X)))
+    score = pd.Series(scores, X.index).mask(no_data)
+    flag = score >= saved.threshold
+    results = {
+        "score": score,
+        "risk": pd.Series(saved.calibrator.risks(score), X.index),
+        "flag": flag.astype("boolean").mask(no_data) if no_data.any() else flag,
+        "out_of_range": pd.Series(names, X.index).str.removeprefix("; "),
+        "imputed": X.isna().sum(axis=1),
     }
+    notices = [*_repeated(saved.notices), *(notice for _, notice in outside)]
+    if no_data.any():
+        finding = (
+            f"The table has {counted(no_data.sum(), 'row')} with no patient's data, starting at "
+            f"row {no_data.idxmax()}."
+        )
+        advice = "A row of blanks, units or totals gets no score, risk or flag."
+        notices.append(Notice(None, WarningKind.NO_DATA, finding, advice))
+    return results, [*notices, *rows.notices]
 
 
-def _emptiness(name: str, values: Any) -> list[Notice]:
-    """One patient may lack a value. If all do, the column was probably lost on the way."""
-    known = pd.Series(values).notna()
-    if len(known) == 1 or known.any():
-        return []
-    return [Notice(name, WarningKind.EMPTY, f"{quoted(name)} is missing in every row.")]
+def _total_rows(X: pd.DataFrame, outside: Sequence[tuple[Mask, Notice]]) -> Mask:
+    """Rows that are out of range, and in which each number is the sum of the other rows."""
+    numbers = X.select_dtypes("number")
+    is_sum = np.isclose(numbers, numbers.sum() - numbers, rtol=1e-3, atol=0)
+    # One of two equal rows is also the sum of the other.
+    is_total = (is_sum | numbers.isna().to_numpy()).all(axis=1) & (numbers.count() > 2).any()
+    return is_total & np.any([marked for marked, _ in outside], axis=0)
 
 
-def _categories(column: Column, rule: ColumnRule) -> tuple["pd.Categorical[str]", list[Notice]]:
-    values, unknown = read_labels(column, rule)
-    if not unknown.any():
-        return values, []
-    finding = (
-        f"{quoted(rule.name)} has an unseen or rare category in "
-        f"{counted(column.count(unknown), 'row')}, starting at row {column.first_row(unknown)}."
-    )
-    advice = f"Each was read as {quoted(OTHER) if OTHER in rule.levels else 'missing'}."
-    return values, [Notice(rule.name, WarningKind.UNSEEN_CATEGORY, finding, advice)]
-
-
-def with_scores(
-    cells: pd.DataFrame, *, score: ArrayLike, risk: ArrayLike, flag: ArrayLike
-) -> pd.DataFrame:
-    """A copy of `cells` with three more columns. Its own `score` becomes `input_score`."""
-    added = dict(zip(ADDED, (score, risk, flag), strict=True))
-    names = list(cells.columns)
-    taken = {*map(name_key, names), *added}
-    for place, name in enumerate(names):
-        if name_key(name) in added:
-            while name_key(name) in taken:
-                name = f"input_{name.strip()}"
-            names[place] = name
-    renamed = cells.set_axis(pd.Index(names, tupleize_cols=False), axis=1)
-    return renamed.assign(**{name: np.asarray(values) for name, values in added.items()})
-
-
-def scored_csv(scored: pd.DataFrame) -> str:
-    """The text of the CSV, without the index. Write it as UTF-8, with `newline=""`."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(_as_text, scored.columns))
-    cells = scored.to_numpy(dtype=object)
-    writer.writerows(map(_as_text, row) for row in np.where(pd.isna(cells), "", cells))
-    return text.getvalue()
-
-
-def _as_text(cell: object) -> str:
-    text = str(cell)
-    if isinstance(cell, datetime.datetime):  # A workbook's dates all have a time.
-        return text.removesuffix(" 00:00:00")
-    if text[:1].isalnum() or _SIGNED_NUMBER.fullmatch(text):
-        return text
-    # Spreadsheets take a cell that begins with an apostrophe for text.
-    is_formula = text.startswith(("\t", "\r", "\n")) or name_key(text).startswith(tuple("=+-@"))
-    return "'" + text if is_formula else text
+def _repeated(notices: Sequence[Notice]) -> Iterator[Notice]:
+    for notice in notices:
+        if notice.kind in _REPEATED or notice.suggests_group:
+            finding = f"The study that fitted this model gave this '{notice.kind}' warning:"
+            yield Notice(notice.column, notice.kind, finding, notice.message)

@@ -1,19 +1,8 @@
-"""The contents of results.json, and the writing of a study's files.
-
-The keys of results.json are public, so each is named here and none is inferred. Files are written
-all or none, and never over an input.
-"""
+"""The contents of results.json. Its keys are public, so each is named here and none is inferred."""
 
 import math
-import os
 import platform
-import secrets
-import shutil
-import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from roclib.study.columns._cohort import Cohort
@@ -29,8 +18,6 @@ from roclib.study.evaluate._findings import (
 from roclib.study.report import _summary
 
 FORMAT_VERSION = 1
-
-_HIDDEN = ".roclib-"
 
 
 def versions() -> dict[str, str]:
@@ -131,88 +118,3 @@ def _estimate(name: str, estimate: Estimate | None) -> dict[str, Any]:
 def _number(value: float | None) -> float | None:
     """JSON has neither NaN nor infinity."""
     return float(value) if value is not None and math.isfinite(value) else None
-
-
-def check_outputs(folder: Path, names: Iterable[str], inputs: Sequence[Path]) -> None:
-    """Refuse now, and without leaving a trace, whatever would stop `write_outputs` later."""
-    with _explained(folder):
-        existing = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
-        if not existing.is_dir():
-            raise ValueError(f"'{existing}' is not a folder: choose another --out.")
-        # Only an attempt tells: permissions say nothing of read-only disks or overlong names.
-        # On Windows, tempfile would try new names almost for ever in a folder that denies writing.
-        (trial := existing / f"{_HIDDEN}{secrets.token_hex(4)}").mkdir()
-        try:
-            for part in {*folder.relative_to(existing).parts} - {os.pardir}:
-                (trial / part).mkdir()
-        finally:
-            shutil.rmtree(trial)
-        # Resolved, since "new/../old" is nothing until "new" has been made.
-        for name in names:
-            _check_file(folder.resolve() / name, folder / name, inputs)
-
-
-def write_outputs(folder: Path, contents: Mapping[str, bytes], inputs: Sequence[Path]) -> None:
-    """Write each named file into the folder. After any failure, the earlier files are as before."""
-    check_outputs(folder, contents, inputs)
-    with _explained(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=_HIDDEN, dir=folder) as staging:
-            for name, content in contents.items():
-                _stage(Path(staging, name), content, like=folder / name)
-            _swap(folder, Path(staging), list(contents))
-
-
-def _check_file(path: Path, shown: Path, inputs: Sequence[Path]) -> None:
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-        problem = "is an input, and would be overwritten"
-    elif path.is_symlink():
-        problem = "is a link to another file"
-    elif path.is_dir():
-        problem = "is a folder, where a file must go"
-    elif path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
-        problem = "is not a file that may be replaced"
-    else:
-        return
-    raise ValueError(f"'{shown}' {problem}: choose another --out.")
-
-
-def _stage(path: Path, content: bytes, like: Path) -> None:
-    with path.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())  # Some disks admit only now that they are full.
-    if like.exists():
-        shutil.copymode(like, path)  # A file that was made private stays so.
-
-
-def _swap(folder: Path, staging: Path, names: list[str]) -> None:
-    if len(names) == 1:
-        os.replace(staging / names[0], folder / names[0])
-        return
-    # Every old file leaves before a new one comes, so not even a killed process can mix them.
-    earlier = Path(tempfile.mkdtemp(prefix=f"{_HIDDEN}earlier-", dir=folder))
-    try:
-        for name in names:
-            if (folder / name).exists():
-                os.replace(folder / name, earlier / name)
-        for name in names:
-            os.replace(staging / name, folder / name)
-    except BaseException:
-        for name in names:
-            if not (staging / name).exists():
-                (folder / name).unlink()
-        for path in list(earlier.iterdir()):
-            os.replace(path, folder / path.name)
-        earlier.rmdir()
-        raise
-    shutil.rmtree(earlier)
-
-
-@contextmanager
-def _explained(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        cause = (error.strerror or str(error)).lower()
-        raise ValueError(f"Cannot write to '{folder}' ({cause}): check --out.") from error
