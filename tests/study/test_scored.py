@@ -51,3 +51,13 @@ def test_signed_numbers_stay_numbers(number):
 def test_a_date_gains_no_time_and_a_gap_no_text():
     frame = pd.DataFrame({"seen": [datetime.datetime(2024, 1, 31), None], "x": [None, 1.5]})
     assert written(frame)[1:] == [["2024-01-31", ""], ["", "1.5"]]
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+@pytest.mark.parametrize("inner", [",", ";", "\t", "\n", "; "])
+@pytest.mark.parametrize("sign", "=+-@")
+def test_no_formula_appears_under_another_separator(separator, inner, sign):
+    frame = pd.DataFrame({"id": ["a"], "note": f"see{inner}{sign}A1{inner}"})
+    assert written(frame)[1] == ["a", f"see{inner}'{sign}A1{inner}"]
+    rows = csv.reader(io.StringIO(csv_bytes(frame).decode(), newline=""), delimiter=separator)
+    assert not any(cell.lstrip().startswith(sign) for row in rows for cell in row)

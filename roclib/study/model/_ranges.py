@@ -18,9 +18,9 @@ from roclib.study.model._scorer import Feature
 # It is below 1, so that a 2 is out of range in a column of 0 and 1.
 _MARGIN = 0.95
 # Limits for a model without ranges, in standard deviations (SDs).
-_FEWEST_SDS, _MOST_SDS, _LOG_SDS, _SDS_ABOVE_ZERO = 6, 30, 5, 2.5
+_FEWEST_SDS, _MOST_SDS, _LOG_SDS, _SDS_ABOVE_ZERO = 6, 30, 5, 2
 # A whole column is out of range if its median has moved by so many SDs, or by this factor.
-_SHIFT_SDS, _SHIFT_FACTOR = 2, 2.5
+_SHIFT_SDS, _SHIFT_FACTOR = 2, 2
 _STANDARD_ERRORS, _SIGN_TEST_LEVEL = 6, 1e-4  # Strict, since every column of every file is tested.
 
 

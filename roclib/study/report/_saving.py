@@ -101,7 +101,7 @@ def _replaceable(
         elif kind is None or name in (*MAIN_FILES, MANIFEST):
             continue
         elif checksums.get(name) != _checksum(path.read_bytes()):
-            problem = "was edited, or was not written by roclib. Move it, or save elsewhere"
+            problem = "was edited, or was not written by roclib, so it cannot be replaced"
         else:
             continue
         raise ValueError(f"'{folder / name}' {problem}: choose another --out.")
@@ -158,7 +158,8 @@ def _swap(folder: Path, staging: Path, new: list[str], earlier: list[str]) -> No
         shutil.rmtree(backup)
         raise
     finally:
-        for subfolder in {p for name in (*new, *earlier) for p in Path(name).parents[:-1]}:
+        subfolders = {parent for name in (*new, *earlier) for parent in Path(name).parents[:-1]}
+        for subfolder in sorted(subfolders, reverse=True):
             with suppress(OSError):
                 (folder / subfolder).rmdir()  # This removes only an empty folder.
     shutil.rmtree(backup)

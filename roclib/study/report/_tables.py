@@ -14,7 +14,7 @@ from roclib.study.read._cells import name_key
 
 _SIGNED_NUMBER = re.compile(r"[+-][.,]?\d[\d.,' \u00a0\u202f]*(?:[eE][+-]?\d+)?%?", re.A)
 # A spreadsheet that expects another separator starts a new cell or row at these places.
-_INNER_FORMULA = re.compile(r"(?<=[;,\t\r\n])(?=[=+\-@])")
+_INNER_FORMULA = re.compile(r'[;,\t\r\n] *(?="*[=+\-@])')
 # XML cannot hold these characters. A workbook writes each as _xHHHH_, so that form is escaped too.
 _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _SHEET_ROWS, _CELL_CHARACTERS = 1_048_576, 32_767
@@ -60,10 +60,10 @@ def _csv_cell(cell: object) -> str:
         return text.removesuffix(" 00:00:00")
     if isinstance(cell, int | float) or _SIGNED_NUMBER.fullmatch(text):
         return text
-    is_formula = not text[:1].isalnum() and (
+    is_formula = not (text[:1].isalnum() or text.startswith("'")) and (
         text.startswith(("\t", "\r", "\n")) or name_key(text).startswith(tuple("=+-@"))
     )
-    return ("'" if is_formula else "") + _INNER_FORMULA.sub("'", text)
+    return ("'" if is_formula else "") + _INNER_FORMULA.sub(r"\g<0>'", text)
 
 
 def _xlsx_value(cell: object) -> object:
