@@ -38,9 +38,9 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         with _on_interrupt(_exit_at_once):
             options = parse(arguments)
-            from roclib.study._commands import COMMANDS
+            from roclib.study._commands import run
         with _on_interrupt(signal.default_int_handler):
-            lines = COMMANDS[options.pop("command")](**options)
+            lines = run(**options)
     except (ValueError, OSError) as error:
         _say(sys.stderr, [f"roclib: error: {shorten(str(error), _LONGEST_LINE)}"])
         return BAD_INPUT

@@ -1,7 +1,7 @@
 """What each command does. It takes the parsed options, and returns the lines to print."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,10 @@ from roclib.study.report._tables import csv_bytes, xlsx_bytes
 _MOST_WARNINGS = 8
 _LONGEST_WARNING = 1000
 _OTHER_FORMATS = {".json", ".ods", ".parquet", ".tsv", ".xls", ".xlsb", ".xlsm"}
+
+
+def run(command: str, **options: Any) -> list[str]:
+    return _study(**options) if command == "study" else _score(**options)
 
 
 def _study(
@@ -123,6 +127,3 @@ def load_example(name: str) -> Example:
         source=f"This is roclib's example '{name}': {entry['title']}. An event is "
         f"{problem.meaning}. Credit: {entry['citation']}",
     )
-
-
-COMMANDS: dict[str, Callable[..., list[str]]] = {"study": _study, "score": _score}

@@ -92,7 +92,7 @@ def find_out_of_range(
             )
         elif marked.any():
             rows = counted(marked.sum(), "row")
-            problem = f"is out of range in {rows}, starting at row {X.index[marked.argmax()]}"
+            problem = f"is out of range in {rows}, starting at row {X.index[marked][0]}"
         else:
             continue
         least, most = values[marked].min(), values[marked].max()

@@ -126,7 +126,7 @@ def score_rows(saved: SavedModel, rows: NewRows) -> tuple[dict[str, pd.Series], 
     scores = saved.scorer.scores(as_cells(X, saved.rules), np.arange(len(X)))
     score = pd.Series(scores, X.index).mask(no_data)
     flag = score >= saved.threshold
-    results = {
+    results: dict[str, pd.Series] = {
         "score": score,
         "risk": pd.Series(saved.calibrator.risks(score), X.index),
         "flag": flag.astype("boolean").mask(no_data) if no_data.any() else flag,
