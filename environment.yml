@@ -6,7 +6,8 @@ channels:
 dependencies:
   - python=3.13
   # The library
-  - defusedxml>=0.7.1
+  - charset-normalizer>=3.4
+  - filelock>=3.16
   - jinja2>=3.1
   - joblib>=1.4
   - matplotlib-base>=3.9
@@ -14,6 +15,7 @@ dependencies:
   - numpy>=2.0
   - openpyxl>=3.1
   - pandas>=2.2.2
+  - python-calamine>=0.6
   - scikit-learn>=1.6
   - scipy>=1.13
   - threadpoolctl>=3.5
@@ -37,6 +39,7 @@ dependencies:
   - mypy
   - nbval
   - pandas-stubs
+  - polars
   - pytest
   - pytest-xdist
   - ruff

@@ -8,6 +8,8 @@ from enum import StrEnum, auto
 from typing import Any
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
+# The scored CSV has an apostrophe wherever a spreadsheet might see the start of a formula.
+_GUARD = re.compile(r"((?:^|[;,\t\r\n])\s*)'+(?=[\s\"]*[-=+@－＝＋＠]|[\t\r\n])")
 # Controls, marks that reverse the text, line breaks, and what is no character at all.
 _UNSAFE = {"Cc", "Cf", "Cn", "Cs", "Zl", "Zp"}
 _JOINERS = "\u200c\u200d"  # Persian and Indic scripts spell with these.
@@ -17,6 +19,7 @@ class WarningKind(StrEnum):
     """Each value is its name in lower case. The values are public, since results.json has them."""
 
     # The file's layout
+    ENCODING = auto()
     SHEET = auto()
     SKIPPED_ROWS = auto()
     SHORT_ROWS = auto()
@@ -37,6 +40,7 @@ class WarningKind(StrEnum):
     DECLARED_MISSING = auto()
     UNUSED_CODE = auto()
     SEVERAL_LABELS = auto()
+    UNKNOWN_OUTCOME = auto()
 
     # A column that is left out
     IDENTIFIER = auto()
@@ -115,9 +119,10 @@ class ReadingError(ValueError):
 
 
 def tidy(cell: object) -> str:
-    """The cell's text on one line, without stray spaces or invisible characters."""
-    text = "" if cell is None else str(cell)
-    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
+    """The cell's text on one line, without stray spaces, invisible characters or guards."""
+    text = _INVISIBLE.sub("", "" if cell is None else str(cell))
+    text = _GUARD.sub(r"\1", text) if "'" in text else text
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def quoted(value: object) -> str:

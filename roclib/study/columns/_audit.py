@@ -68,13 +68,14 @@ def _leak(name: str, column: pd.Series, y: Mask) -> Iterator[Notice]:
         by_value = auc(y[known], column.to_numpy()[known]) if enough else 0.5
     else:
         by_value = _auc_of_categories(column.cat.codes.to_numpy() + 1, y)
-    clues = {"Its values alone give": by_value, "Its gaps alone give": auc(y, column.isna() * 1.0)}
+    by_gaps = auc(y, column.isna() * 1.0)
+    clues = {"Its values alone give": by_value, "Whether it is missing gives": by_gaps}
     for clue, area in clues.items():
         if (area := max(area, 1 - area)) >= LEAK_AUC:
             yield Notice(
                 name,
                 WarningKind.LEAK,
-                f"{quoted(name)} may give the outcome away. {clue} an AUC of {area:.3f}.",
+                f"{quoted(name)} may leak the outcome. {clue} an AUC of {area:.3f}.",
                 f"If it is known only after the outcome, give --exclude {quoted(name)}.",
             )
             return
@@ -104,5 +105,5 @@ def _duplicates(X: pd.DataFrame) -> Iterator[Notice]:
             None,
             WarningKind.DUPLICATE_ROWS,
             f"The table has {counted(copies, 'row')} equal to an earlier one in every predictor.",
-            "Copies flatter a model: remove them, or keep them together with --group.",
+            "Duplicates make the AUC too high. Remove them, or keep them together with --group.",
         )

@@ -1,9 +1,8 @@
 """From a table to the outcome, the groups and the predictors that the study uses."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -11,14 +10,14 @@ from numpy.typing import NDArray
 
 from roclib.study._messages import Notice, WarningKind, counted, listed, quoted
 from roclib.study.columns._audit import audit
-from roclib.study.columns._column import Column, Mask, MissingCodes, parse_missing
+from roclib.study.columns._column import Column, Mask
+from roclib.study.columns._outcome import LabelledRows, code_notices, labelled_rows
 from roclib.study.columns._predictors import Predictor, read_predictors, repeated_identifier
-from roclib.study.columns._rules import FEWEST_ROWS, ColumnRule, check_decimal
-from roclib.study.read._cells import find_column, label_key, one_or_many
-from roclib.study.read._table import Source, Table, read_table
+from roclib.study.columns._rules import ColumnRule, check_decimal
+from roclib.study.read._cells import find_column, find_columns
+from roclib.study.read._table import Source, read_table
 
 FEWEST_EVENTS = 10
-MOST_OUTCOMES = 20
 
 
 @dataclass(frozen=True)
@@ -44,6 +43,9 @@ class Cohort:
     missing; `rules` has an entry for each, in order. `groups` numbers the groups from 0.
     `columns` covers every column of the table, the target and the group too (as excluded).
     `rows_left_out` maps a reason, such as "no outcome", to a count above 0.
+
+    `compared` holds existing scores, with NaN for a missing one, and `subgroups` holds labels, with
+    None. `rows` numbers the rows as messages do. `encoding` is that of a text file.
     """
 
     X: pd.DataFrame = field(repr=False)
@@ -57,6 +59,14 @@ class Cohort:
     rows_read: int
     rows_left_out: dict[str, int]
     notices: tuple[Notice, ...]
+    compared: dict[str, NDArray[np.float64]] = field(default_factory=dict, repr=False)
+    subgroups: dict[str, NDArray[np.object_]] = field(default_factory=dict, repr=False)
+    rows: NDArray[np.intp] | None = field(default=None, repr=False)
+    encoding: str | None = None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A pickle of release 0.1.0 lacks these, and a class cannot hold a mutable default.
+        vars(self).update({"compared": {}, "subgroups": {}} | state)
 
     def resolve(self, name: object, option: str = "--impact") -> str:
         """The column of X that a user means by `name`. A ValueError says why there is none."""
@@ -76,12 +86,16 @@ def prepare_cohort(
     positive: object,
     group: object = None,
     exclude: str | Iterable[object] = (),
+    predictors: str | Iterable[object] | None = None,
+    compare: str | Iterable[object] | None = (),
+    subgroup: str | Iterable[object] | None = (),
     categorical: str | Iterable[object] = (),
     missing: object = (),
     sheet: str | int | None = None,
     decimal: str | None = None,
     header_row: int | None = None,
     encoding: str | None = None,
+    separator: str | None = None,
 ) -> Cohort:
     """Read, type and audit a table. Every argument is checked here, as the user gave it.
 
@@ -89,75 +103,86 @@ def prepare_cohort(
     """
     decimal = check_decimal(decimal)
     wanted = [target] if group is None else [target, group]
-    read = read_table(table, wanted, sheet=sheet, header_row=header_row, encoding=encoding)
-    names = list(read.columns)
-    target = find_column(target, names, "--target")
-    group = None if group is None else find_column(group, names, "--group")
-    excluded = [find_column(name, names, "--exclude") for name in one_or_many(exclude)]
-    declared = {find_column(name, names, "--categorical") for name in one_or_many(categorical)}
-    codes = parse_missing(missing, names)
-    if target == group or target in excluded:
-        raise ValueError(f"The target {quoted(target)} cannot also be the group, or be excluded.")
+    read = read_table(
+        table, wanted, sheet=sheet, header_row=header_row, encoding=encoding, separator=separator
+    )
+    kept = labelled_rows(
+        read,
+        target=target,
+        positive=positive,
+        group=group,
+        compare=compare,
+        subgroup=subgroup,
+        missing=missing,
+        decimal=decimal,
+    )
+    names, codes, has_group = list(read.columns), kept.codes, kept.group is not None
+    declared = find_columns(categorical, names, "--categorical")
+    unwanted, set_aside = _set_aside(kept, exclude, predictors, declared)
+    check_enough(kept.y, kept.groups, kept.positive)
 
-    roles = {
-        name: Column(name, read.columns[name], codes.named.get(name, ()))
-        for name in (target, group)
-        if name is not None
-    }
-    for column in roles.values():
-        column.check_computed()
-    is_event, label, label_notices = read_outcome(roles[target], positive)
-    kept, rows_left_out = _usable_rows(roles.values())
-    y = is_event[kept]
-    groups = None if group is None else number_groups(roles[group], kept)
-    check_enough(y, groups, label)
-
-    set_aside = dict.fromkeys(excluded, "named by --exclude")
-    set_aside |= dict(zip(roles, ("the target", "the group"), strict=False))
     candidates = [
-        Column(name, cells[kept], codes.of_predictor(name), groups)
-        for name, cells in read.columns.items()
+        Column(name, kept.table.column(name), codes.of_predictor(name), kept.groups)
+        for name in names
         if name not in set_aside
     ]
-    predictors = read_predictors(
-        candidates, declared, decimal, expects_point=read.expects_point, has_group=bool(group)
+    found = read_predictors(
+        candidates, declared, decimal, expects_point=read.expects_point, has_group=has_group
     )
-    X = pd.DataFrame({p.column.name: p.values for p in predictors if p.rule})
+    X = pd.DataFrame({p.column.name: p.values for p in found if p.rule})
     if X.empty:
-        causes = ", ".join(f"{quoted(p.column.name)} ({p.reason})" for p in predictors[:5])
+        causes = ", ".join(f"{quoted(p.column.name)} ({p.reason})" for p in found[:5])
         raise ValueError(f"No column is left to predict from{causes and ': ' + causes}.")
 
     reports = {name: ColumnReport(name, "excluded", reason) for name, reason in set_aside.items()}
-    reports |= {predictor.column.name: _report(predictor) for predictor in predictors}
-    notices = [
-        *audit(X, y, has_group=bool(group)),
-        *label_notices,
-        *read.notices,
-        *(notice for predictor in predictors for notice in predictor.notices),
-        *([] if group else _excluded_identifiers(read, excluded)),
-        *_code_notices(codes, candidates, list(roles.values())),
-    ]
+    reports |= {predictor.column.name: _report(predictor) for predictor in found}
+    notices = [*audit(X, kept.y, has_group=has_group), *kept.notices]
+    notices += [notice for predictor in found for notice in predictor.notices]
+    for name in [] if has_group else unwanted:
+        notices += repeated_identifier(Column(name, read.columns[name]))
+    notices += code_notices(codes, candidates)
+    if codes.bare and not any(column.coded.any() for column in candidates):
+        message = f"No value of any predictor is {listed(codes.bare)}, from --missing."
+        notices.append(Notice(None, WarningKind.UNUSED_CODE, message))
     return Cohort(
         X=X,
-        y=y,
-        groups=groups,
-        target=target,
-        positive=label,
-        group=group,
-        rules=tuple(predictor.rule for predictor in predictors if predictor.rule),
+        y=kept.y,
+        groups=kept.groups,
+        target=kept.target,
+        positive=kept.positive,
+        group=kept.group,
+        rules=tuple(predictor.rule for predictor in found if predictor.rule),
         columns=tuple(reports[name] for name in names),
-        rows_read=len(kept),
-        rows_left_out=rows_left_out,
-        notices=tuple(notices),
+        rows_read=kept.rows_read,
+        rows_left_out=kept.rows_left_out,
+        notices=tuple(dict.fromkeys(notices)),  # A subgroup that is a predictor is read twice.
+        compared=kept.compared,
+        subgroups=kept.subgroups,
+        rows=kept.rows,
+        encoding=read.encoding,
     )
 
 
-def _usable_rows(roles: Iterable[Column]) -> tuple[Mask, dict[str, int]]:
-    # A row with no group could be any patient's, and so could fall on both sides of a split.
-    known = [column.filled[column.positions] for column in roles]
-    kept = known[0] & known[-1]
-    left_out = {"no outcome": int((~known[0]).sum()), "no group": int((known[0] & ~kept).sum())}
-    return kept, {reason: count for reason, count in left_out.items() if count}
+def _set_aside(
+    kept: LabelledRows, exclude: object, predictors: object, categorical: Iterable[str]
+) -> tuple[list[str], dict[str, str]]:
+    """The columns that have no role, and the reason for every column that is not a predictor."""
+    names = list(kept.table.columns)
+    excluded = find_columns(exclude, names, "--exclude")
+    chosen = find_columns(predictors, names, "--predictors")
+    if kept.target in excluded:
+        raise ValueError(f"The target {quoted(kept.target)} cannot be excluded.")
+    roles = {kept.target: "the target"} | dict.fromkeys(kept.compared, "named by --compare")
+    roles |= {} if kept.group is None else {kept.group: "the group"}
+    reasons = dict.fromkeys(excluded, "named by --exclude") | roles
+    for name in chosen:
+        if name in reasons:
+            raise ValueError(f"--predictors names {quoted(name)}, which is {reasons[name]}.")
+    if both := [name for name in categorical if name in kept.compared]:
+        raise ValueError(f"--categorical names {quoted(both[0])}, but --compare needs numbers.")
+    unnamed = [name for name in names if chosen and name not in chosen]
+    reasons = dict.fromkeys(unnamed, "not named by --predictors") | reasons
+    return [name for name in reasons if name not in roles], reasons
 
 
 def _report(predictor: Predictor) -> ColumnReport:
@@ -166,68 +191,6 @@ def _report(predictor: Predictor) -> ColumnReport:
         return ColumnReport(column.name, "excluded", predictor.reason)
     missing = int(pd.Series(predictor.values).isna().sum())
     return ColumnReport(column.name, rule.kind, "", missing, column.count(column.coded))
-
-
-def _excluded_identifiers(table: Table, excluded: Iterable[str]) -> Iterator[Notice]:
-    for name in dict.fromkeys(excluded):
-        yield from repeated_identifier(Column(name, table.columns[name]))
-
-
-def _code_notices(
-    codes: MissingCodes, predictors: list[Column], roles: list[Column]
-) -> Iterator[Notice]:
-    for column in (*roles, *predictors):
-        name = quoted(column.name)
-        if count := column.count(column.coded):
-            message = f"{name} has {counted(count, 'cell')} that --missing declares missing."
-            yield Notice(column.name, WarningKind.DECLARED_MISSING, message)
-        elif column.name in codes.named:
-            message = f"No value of {name} is {listed(codes.named[column.name])}, from --missing."
-            yield Notice(column.name, WarningKind.UNUSED_CODE, message)
-    if codes.bare and not any(column.coded.any() for column in predictors):
-        message = f"No value of any predictor is {listed(codes.bare)}, from --missing."
-        yield Notice(None, WarningKind.UNUSED_CODE, message)
-
-
-def read_outcome(column: Column, positive: object) -> tuple[Mask, str, list[Notice]]:
-    """The rows that hold the positive label, and the table's own spelling of it."""
-    names, counts = column.labels()
-    target, key = quoted(column.name), label_key(positive)
-    labels = [names[other] for other, _ in counts.most_common()]
-    if not counts:
-        raise ValueError(f"The target {target} has no values.")
-    if len(counts) > MOST_OUTCOMES:
-        raise ValueError(
-            f"The target {target} has {len(counts):,} different values, such as "
-            f"{listed(labels[:3])}. It should say whether the event happened."
-        )
-    if key not in counts:
-        raise ValueError(
-            f"--positive {quoted(positive)} does not occur in {target}, whose labels are "
-            f"{listed(labels, MOST_OUTCOMES)}."
-        )
-    is_positive = np.array([other == key for other in column.keys])
-    del counts[key]
-    notices = [_several_negatives(column.name, names, counts)] if len(counts) > 1 else []
-    return is_positive[column.positions], names[key], notices
-
-
-def _several_negatives(target: str, names: dict[str, str], counts: Counter[str]) -> Notice:
-    common = {key: count for key, count in counts.most_common() if count >= FEWEST_ROWS}
-    parts = [f"{quoted(names[key])} ({counted(count, 'row')})" for key, count in common.items()]
-    if rare := counts.total() - sum(common.values()):
-        parts.append(f"{counted(len(counts) - len(common), 'rare label')} ({counted(rare, 'row')})")
-    finding = (
-        f"{quoted(target)} has more than two labels, and all these count as negative: "
-        f"{', '.join(parts)}."
-    )
-    advice = f"To leave one out, give --missing {quoted(target + '=LABEL')}."
-    return Notice(target, WarningKind.SEVERAL_LABELS, finding, advice)
-
-
-def number_groups(column: Column, kept: Mask) -> NDArray[np.intp]:
-    """In order of appearance, so that the folds do not depend on how the groups are spelt."""
-    return pd.factorize(np.array(column.keys, dtype=object)[column.positions[kept]])[0]
 
 
 def check_enough(y: Mask, groups: NDArray[np.intp] | None, positive: str) -> None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from roclib.study._messages import quoted, tidy
 from roclib.study.read._cells import (
+    Formula,
     find_column,
     is_code,
     label_key,
@@ -18,8 +20,8 @@ from roclib.study.read._cells import (
     one_or_many,
     parse_number,
     parse_numbers,
+    written_key,
 )
-from roclib.study.read._formats import Formula
 
 Mask = NDArray[np.bool_]
 
@@ -27,6 +29,9 @@ Mask = NDArray[np.bool_]
 _NO_VALUE = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?", "."}
 _DASHES = {"-", "--", "---", "–", "—"}
 ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"}
+SPECIAL_MISSING = {f".{letter}" for letter in ascii_lowercase + "_"}  # Stata's and SAS's
+# Among numbers or outcomes, these mean that there is none. In other columns, they are labels.
+UNKNOWN = {"unknown", "unk", "missing", "nd", "n.d.", "not done", "not recorded", "not available"}
 
 
 class Column:
@@ -54,7 +59,7 @@ class Column:
         self.is_number = ~(np.isnan(self.point) & np.isnan(self.comma))
 
         dashes = set() if self.among({"+", "++", "+++", "1+"}).any() else _DASHES
-        self.blank = self.among(_NO_VALUE | ERRORS | dashes)
+        self.blank = self.among(_NO_VALUE | ERRORS | SPECIAL_MISSING | dashes)
         self.coded = self.among(set(self.codes)) & ~self.blank
         is_smaller = np.isnan(self.point) | (np.abs(self.comma) < np.abs(self.point))
         self.mark_codes(np.where(is_smaller, self.comma, self.point))
@@ -73,6 +78,10 @@ class Column:
     @cached_property
     def keys(self) -> list[str]:
         return [label_key(value) for value in self.values]
+
+    def keep_codes_as_written(self) -> None:
+        """Tell 0042 from 042, as categories need. Call it before asking for any label."""
+        self.keys = [written_key(value) for value in self.values]
 
     @cached_property
     def private_keys(self) -> set[str]:

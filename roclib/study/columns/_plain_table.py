@@ -8,9 +8,16 @@ import pandas as pd
 
 from roclib.study._messages import ReadingError, WarningKind
 from roclib.study.columns._column import Column
-from roclib.study.columns._rules import ColumnRule, DecimalMark, find_mark, read_numbers
+from roclib.study.columns._rules import (
+    ColumnRule,
+    DecimalMark,
+    find_mark,
+    lists_of_choices,
+    read_numbers,
+)
 from roclib.study.read._cells import is_number
-from roclib.study.read._table import Row, Table, delimited_rows, from_rows, read_bytes
+from roclib.study.read._formats import decode, find_separator, text_rows
+from roclib.study.read._table import Row, Table, filled_rows, from_rows, read_bytes
 
 _PLAIN_NUMBERS = "Write plain numbers such as 1234.5, and leave missing values empty."
 
@@ -49,7 +56,9 @@ def read_plain_table(
     content = read_bytes(path)
     try:
         table = _table(content, names)
-        columns = [Column(name, cells) for name, cells in table.columns.items()]
+        columns = [Column(name, table.column(name)) for name in table.columns]
+        if lists := lists_of_choices(columns, None, table.expects_point):
+            raise ValueError(f"The decimal mark of {lists[0].name!r} is in doubt. {_PLAIN_NUMBERS}")
         mark = find_mark(columns, None, table.expects_point)
         return pd.DataFrame({column.name: _typed(column, mark) for column in columns})
     except ValueError as error:
@@ -65,7 +74,9 @@ def _check_names(names: object) -> list[str]:
 
 
 def _table(content: bytes, names: Sequence[str] | None) -> Table:
-    rows, separator = delimited_rows(content, None)
+    text, _ = decode(content, None)
+    separator = find_separator(text, ())
+    rows = filled_rows(text_rows(text, separator))
     header_row = None
     if rows and names is not None and any(map(is_number, first := rows[0].filled())):
         counts = list(map(str, range(len(first) + 1)))

@@ -19,6 +19,7 @@ from roclib.study.columns._rules import (
     categorical_rule,
     common_keys,
     find_mark,
+    lists_of_choices,
     numeric_rule,
     read_labels,
     read_numbers,
@@ -101,6 +102,8 @@ def read_predictors(
         is_declared = column.name in categorical or column.is_declared_categorical
         if not is_declared and (rule := numeric_rule(column)):
             numeric[column] = rule
+    for column in lists_of_choices(list(numeric), decimal, expects_point):
+        del numeric[column]
     mark = find_mark(numeric, decimal, expects_point)
     return [
         _numeric_predictor(column, numeric[column], mark, has_group)
@@ -130,6 +133,7 @@ def _numeric_predictor(
 
 
 def _categorical_predictor(column: Column, is_declared: bool, has_group: bool) -> Predictor:
+    column.keep_codes_as_written()
     if not is_declared and (kind := unusable_labels(column)):
         return _left_out(column, kind, has_group)
     rule, notices = categorical_rule(column)
@@ -226,7 +230,7 @@ def grouping_advice(column: Column) -> str:
         return ""
     return (
         f"It repeats in {repeats:,} of the rows. If it names patients, give --group "
-        f"{quoted(column.name)}, so that none is both learned from and tested on."
+        f"{quoted(column.name)}, so that no patient is in both the training and the test rows."
     )
 
 

@@ -3,6 +3,7 @@
 A model keeps its columns' rules, so that new rows are read in the same way.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields
@@ -13,16 +14,31 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from roclib.study._messages import Notice, ReadingError, WarningKind, counted, quoted
-from roclib.study.columns._column import ERRORS, Column, Mask
-from roclib.study.read._cells import is_code, label_key, name_key
+from roclib.study._messages import Notice, ReadingError, WarningKind, counted, quoted, tidy
+from roclib.study.columns._column import ERRORS, SPECIAL_MISSING, UNKNOWN, Column, Mask
+from roclib.study.read._cells import is_code, label_key, name_key, written_key
 
 OTHER = "(other)"
 
-# Among numbers, these can only mean that there is none. Among labels, they are labels.
-_UNKNOWN = {"unknown", "unk", "missing", "nd", "n.d.", "not done", "not recorded", "not available"}
 _LARGEST = 1e100  # Beyond it, a variance could overflow.
 _MARKS = {".": ".", "point": ".", ",": ",", "comma": ","}
+_AS_MISSING = "Each was read as missing."
+_NUMBER_NOTICES = {
+    WarningKind.BOUND: ("with < or >", "Each was read as its limit, so that <0.5 is 0.5."),
+    WarningKind.NOT_A_NUMBER: ("that cannot be read as a number", _AS_MISSING),
+    WarningKind.ERROR_CELL: ("with an error such as #DIV/0!", _AS_MISSING),
+    WarningKind.INFINITE: ("with an infinite or impossibly large value", _AS_MISSING),
+    WarningKind.UNIT: ("with a unit", "Each was read {in_unit}."),
+    WarningKind.DECIMAL: (
+        "with a comma where other numbers have a point",
+        "The comma was read as a decimal mark.",
+    ),
+    WarningKind.THOUSANDS: (
+        "such as 1,234 or 1.234",
+        "Other columns show that this mark separates thousands. If it does not, give --decimal.",
+    ),
+}
+_CHOICES = re.compile(r"\d\d?(,[1-9]\d?)*")
 
 MOST_LEVELS = 50
 FEWEST_ROWS = 5
@@ -33,6 +49,8 @@ class ColumnRule:
     """A column of X. `levels` are its categories, in order, and `missing` its missing codes.
 
     Numbers may be followed by `unit`. If `has_words`, other text among them is a missing value.
+    If `as_written`, the codes 0042 and 042 are two categories, and Stata's .a is missing. Models
+    of format version 1 were fitted without it.
     """
 
     name: str
@@ -41,10 +59,12 @@ class ColumnRule:
     missing: tuple[str, ...] = ()
     unit: str = ""
     has_words: bool = False
+    as_written: bool = False
 
 
 def rules_to_json(rules: Sequence[ColumnRule]) -> list[dict[str, object]]:
-    return [asdict(r) | {"levels": list(r.levels), "missing": list(r.missing)} for r in rules]
+    stored = [asdict(r) | {"levels": list(r.levels), "missing": list(r.missing)} for r in rules]
+    return [{k: v for k, v in rule.items() if k != "as_written" or v} for rule in stored]
 
 
 def rules_from_json(stored: object) -> tuple[ColumnRule, ...]:
@@ -64,19 +84,22 @@ def _rule(stored: object) -> ColumnRule:
         raise ValueError(f"Its column {quoted(name)} has an unknown entry, {quoted(min(unknown))}.")
     kind, levels, missing = stored.get("kind"), stored.get("levels", []), stored.get("missing", [])
     unit, has_words = stored.get("unit", ""), stored.get("has_words", False)
+    as_written = stored.get("as_written", False)
+    key = written_key if as_written else label_key
     valid = {
         "kind": kind in ("numeric", "categorical"),
         "levels": _are_texts(levels)
-        and len(set(map(label_key, levels))) == len(levels)
+        and len({(key(level), level.count("'")) for level in levels}) == len(levels)
         and bool(levels) == (kind == "categorical"),
         "missing": _are_texts(missing),
         "unit": isinstance(unit, str),
         "has_words": isinstance(has_words, bool),
+        "as_written": isinstance(as_written, bool),
     }
     for entry, is_valid in valid.items():
         if not is_valid:
             raise ValueError(f"Its column {quoted(name)} has no valid {entry!r}.")
-    return ColumnRule(name, stored["kind"], tuple(levels), tuple(missing), unit, has_words)
+    return ColumnRule(**stored | {"levels": tuple(levels), "missing": tuple(missing)})
 
 
 def _are_texts(stored: object) -> bool:
@@ -101,6 +124,37 @@ def check_decimal(decimal: object) -> str | None:
 def find_mark(columns: Iterable[Column], given: str | None, expects_point: bool) -> DecimalMark:
     shown = {mark for column in columns for mark in column.marks_shown()}
     return DecimalMark(given, shown.pop() if len(shown) == 1 else None, expects_point)
+
+
+def lists_of_choices(
+    columns: Sequence[Column], given: str | None, expects_point: bool
+) -> list[Column]:
+    """The columns in which 1,2 means the answers 1 and 2. A ReadingError asks if it is unclear."""
+    possible = [column for column in columns if given != "," and _may_be_choices(column)]
+    others = find_mark((column for column in columns if column not in possible), given, False)
+    if "." in (given, others.shown):
+        return possible
+    certain = [c for c in possible if any(str(value).count(",") > 1 for value in c.values)]
+    for column in possible:
+        has_numbers = any(isinstance(value, int) for value in column.values)  # As in a workbook.
+        if column not in certain and others.shown is None and (expects_point or has_numbers):
+            raise ReadingError(
+                f"{column.example(column.filled & np.isnan(column.point))}, which may be a "
+                "decimal number or a list of answers.",
+                remedy="Write decimal numbers with a point",
+                option=f"give --decimal ',' for numbers or --categorical {quoted(column.name)}",
+            )
+    return certain
+
+
+def _may_be_choices(column: Column) -> bool:
+    if column.marks_shown() != {","}:
+        return False
+    cells = [tidy(column.values[i]) for i in np.flatnonzero(column.filled & column.is_number)]
+    answers = [cell.split(",") for cell in cells]
+    is_varied = len({answer for chosen in answers for answer in chosen}) > 15
+    are_sets = all(len(set(chosen)) == len(chosen) for chosen in answers)
+    return are_sets and not is_varied and all(map(_CHOICES.fullmatch, cells))
 
 
 def numeric_rule(column: Column) -> ColumnRule | None:
@@ -149,66 +203,28 @@ def read_numbers(
     infinite = np.abs(values) > _LARGEST
     values[infinite] = np.nan
 
-    bounds, errors = numbers & column.is_bound, column.among(ERRORS)
-    marks = column.marks_shown()
+    marks, is_inferred = column.marks_shown(), mark.given is None
     commas = numbers & np.isnan(column.point) & (len(marks) > 1 or mark.shown is None)
-    inferred = (np.abs(values) >= 1000) & _doubtful(column)
-    in_unit = "as a share of 1, so that 12% is 0.12" if rule.unit == "%" else "without its unit"
-    findings = [
-        (
-            bounds,
-            WarningKind.BOUND,
-            "with < or >",
-            "Each was read as its limit, so that <0.5 is 0.5.",
-        ),
-        (
-            words,
-            WarningKind.NOT_A_NUMBER,
-            "that cannot be read as a number",
-            "Each was read as missing.",
-        ),
-        (
-            errors,
-            WarningKind.ERROR_CELL,
-            "with an error such as #DIV/0!",
-            "Each was read as missing.",
-        ),
-        (
-            infinite,
-            WarningKind.INFINITE,
-            "with an infinite or absurd value",
-            "Each was read as missing.",
-        ),
-        (
-            numbers & (column.units != ""),
-            WarningKind.UNIT,
-            "with a unit",
-            f"Each was read {in_unit}.",
-        ),
-        (
-            commas & (mark.given is None),
-            WarningKind.DECIMAL,
-            "with a comma where other numbers have a point",
-            "It was read as a decimal mark.",
-        ),
-        (
-            inferred & (mark.given is None and not marks),
-            WarningKind.THOUSANDS,
-            "such as 1,234 or 1.234",
-            "Going by other columns, the mark parts thousands. If it does not, give --decimal.",
-        ),
-    ]
-    notices = [
-        Notice(
-            column.name,
-            kind,
-            f"{quoted(column.name)} has {counted(column.count(mask), 'cell')} {what}, starting "
-            f"at row {column.first_row(mask)}.",
-            how,
-        )
-        for mask, kind, what, how in findings
-        if mask.any()
-    ]
+    thousands = (np.abs(values) >= 1000) & _doubtful(column) & (not marks)
+    found = {
+        WarningKind.BOUND: numbers & column.is_bound,
+        WarningKind.NOT_A_NUMBER: words,
+        WarningKind.ERROR_CELL: column.among(ERRORS),
+        WarningKind.INFINITE: infinite,
+        WarningKind.UNIT: numbers & (column.units != ""),
+        WarningKind.DECIMAL: commas & is_inferred,
+        WarningKind.THOUSANDS: thousands & is_inferred,
+    }
+    in_unit = "as a fraction, so that 12% is 0.12" if rule.unit == "%" else "without its unit"
+    notices = []
+    for kind, mask in found.items():
+        if mask.any():
+            what, how = _NUMBER_NOTICES[kind]
+            cells = f"{counted(column.count(mask), 'cell')} {what}"
+            finding = (
+                f"{quoted(column.name)} has {cells}, starting at row {column.first_row(mask)}."
+            )
+            notices.append(Notice(column.name, kind, finding, how.format(in_unit=in_unit)))
     return values[column.positions], notices
 
 
@@ -218,7 +234,7 @@ def _numbers(column: Column, unit: str) -> Mask:
 
 
 def _words(column: Column, unit: str) -> Mask:
-    return column.filled & ~_numbers(column, unit) & ~column.among(_UNKNOWN)
+    return column.filled & ~_numbers(column, unit) & ~column.among(UNKNOWN)
 
 
 def _doubtful(column: Column) -> Mask:
@@ -243,7 +259,7 @@ def _by_mark(column: Column, numbers: Mask, mark: DecimalMark) -> NDArray[np.flo
         return readings[mark.shown]
     if mark.expects_point and not any("," in str(column.values[i]) for i in doubtful.nonzero()[0]):
         return np.where(doubtful, column.point, either)
-    problem = f"{column.example(doubtful)}, whose mark may be a decimal one or may part thousands."
+    problem = f"{column.example(doubtful)}, whose mark may be decimal or may separate thousands."
     if own:
         raise ReadingError(problem, remedy="Write all its numbers in one way")
     raise ReadingError(problem, option="give --decimal '.' or --decimal ','")
@@ -271,18 +287,39 @@ def categorical_rule(column: Column) -> tuple[ColumnRule, list[Notice]]:
     if merged := sum(len(ways) > 1 for ways in column.spellings().values()):
         message = f"{name} spells {counted(merged, 'label')} in several ways, read as the same."
         notices.append(Notice(column.name, WarningKind.SPELLING, message))
-    return ColumnRule(column.name, "categorical", tuple(levels), column.codes), notices
+    rule = ColumnRule(column.name, "categorical", tuple(levels), column.codes, as_written=True)
+    return rule, notices
 
 
 def read_labels(column: Column, rule: ColumnRule) -> tuple["pd.Categorical[str]", Mask]:
     """The rows' categories, and which of the column's values are none of them."""
-    places = {label_key(level): place for place, level in enumerate(rule.levels)}
-    codes = np.array([places.get(key, -1) for key in column.keys])
+    codes = np.array(_places(column.values, rule))
     codes[column.coded] = -1
-    unknown = column.filled & (codes < 0)
-    codes[unknown] = places.get(OTHER, -1)
+    is_label = column.filled | (column.among(SPECIAL_MISSING) & (not rule.as_written))
+    unknown = is_label & ~column.coded & (codes < 0)
+    codes[unknown] = _places([OTHER], rule)[0]
     return pd.Categorical.from_codes(codes[column.positions], pd.Index(rule.levels)), unknown
 
 
+def _places(values: Sequence[object], rule: ColumnRule) -> list[int]:
+    """Each value's place among the levels, by the strictest key that matches just one, or -1."""
+    places = [-1] * len(values)
+    for key in (str, written_key, _plain_key, label_key) if rule.as_written else (str, label_key):
+        keys = [key(level) for level in rule.levels]
+        known = {text: place for place, text in enumerate(keys) if keys.count(text) == 1}
+        for i, value in enumerate(values):
+            # Only a cell that is stored as a number can have lost the zeros of its code.
+            is_exact = key is label_key and rule.as_written and isinstance(value, str)
+            if places[i] < 0 and not is_exact and (key is not str or isinstance(value, str)):
+                places[i] = known.get(key(value), -1)
+    return places
+
+
+def _plain_key(label: object) -> str:
+    """Saving a file again may change its decimal mark, or write the code 1 as 1.0."""
+    key = written_key(label)
+    return key.replace(",", ".").removesuffix(".0") if is_code(key) else key
+
+
 def _numbers_first(key: str) -> tuple[bool, Decimal, str]:
-    return not is_code(key), Decimal(key if is_code(key) else 0), key
+    return not is_code(key), Decimal(label_key(key) if is_code(key) else 0), key

@@ -19,6 +19,10 @@ _CODE = re.compile(r"(?![+-]?[1-9]\d{0,2},\d{3}$)[+-]?(?:\d+[.,]?\d*|\.\d+)(?:e[
 _TRUTH = {"true": "1", "false": "0"}
 
 
+class Formula(str):
+    """The text of a formula whose value the workbook does not store."""
+
+
 def name_key(name: object) -> str:
     return unicodedata.normalize("NFKC", tidy(name)).casefold()
 
@@ -34,6 +38,12 @@ def label_key(label: object) -> str:
     return "0" if digits == "-0" else digits
 
 
+def written_key(label: object) -> str:
+    """As `label_key`, but codes in text keep their digits: "042" is not "0042" or "42.0"."""
+    text = name_key(label).replace("−", "-")
+    return text if isinstance(label, str) and is_code(text) else label_key(label)
+
+
 def is_code(text: str) -> bool:
     return _CODE.fullmatch(text) is not None
 
@@ -45,6 +55,10 @@ def find_column(name: object, names: Sequence[str], option: str) -> str:
         return by_key[name_key(name)]
     hint = suggestion(name, names) or f" The columns are {listed(names)}."
     raise ValueError(f"{option} names {quoted(name)}, but there is no such column.{hint}")
+
+
+def find_columns(given: object, names: Sequence[str], option: str) -> list[str]:
+    return list(dict.fromkeys(find_column(name, names, option) for name in one_or_many(given)))
 
 
 def suggestion(name: object, names: Sequence[str]) -> str:

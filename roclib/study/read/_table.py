@@ -4,11 +4,12 @@ In a file, the table lies below any titles, and above any totals and notes.
 """
 
 import re
+import sys
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,17 +18,9 @@ from roclib._checks import check_count
 from roclib.study._messages import Notice, ReadingError, WarningKind, counted, listed, quoted, tidy
 from roclib.study.read import _formats
 from roclib.study.read._cells import is_number, label_key, name_key
-from roclib.study.read._formats import (
-    Workbook,
-    check_size,
-    find_separator,
-    open_text,
-    text_rows,
-    without_style_warnings,
-)
+from roclib.study.read._formats import HEADER_SEARCH, LONGEST_FOOTER, check_size
+from roclib.study.read._workbook import XLS, ZIP, Workbook
 
-HEADER_SEARCH = 100
-_LONGEST_FOOTER = 30
 _DIGIT = re.compile(r"\d")
 _EXTREME = re.compile(r"min|max")
 _SUMMARY = re.compile(
@@ -35,7 +28,6 @@ _SUMMARY = re.compile(
 )
 
 Source = pd.DataFrame | str | PathLike[str]
-_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,20 +52,16 @@ class Row:
         return len({c for c in self.filled() if isinstance(c, str) and not is_number(c)})
 
 
-def filled_rows(rows: Iterable[Sequence[object]], most: int | None = None) -> list[Row]:
+def filled_rows(rows: Iterable[Sequence[object]]) -> list[Row]:
     """The rows that hold anything, numbered from 1 with the empty ones counted."""
-
-    def numbered() -> Iterable[Row]:
-        width = count = 0
-        for number, cells in enumerate(rows, start=1):
-            if number > _formats.MAX_ROWS:
-                _formats.check_shape(number, width)
-            if any(cell != "" and tidy(cell) for cell in cells):
-                width, count = max(width, len(cells)), count + 1
-                _formats.check_shape(count, width)
-                yield Row(number, cells)
-
-    return list(islice(numbered(), most))
+    filled: list[Row] = []
+    width = 0
+    for number, cells in enumerate(rows, start=1):
+        if any(cell != "" and tidy(cell) for cell in cells):
+            width = max(width, len(cells))
+            filled.append(Row(number, cells))
+            check_size(number, width, len(filled) * width)
+    return filled
 
 
 def find_header(rows: Sequence[Row], wanted: Collection[str], header_row: int | None) -> int:
@@ -113,6 +101,16 @@ def holds_data(header: Row) -> bool:
     return 2 * len(numbers) > len(header.filled()) and not rising
 
 
+def has_row_names(header: Row, body: Sequence[Row], separator: str) -> bool:
+    """R's write.table starts each row with a unique name, which has no cell in the header."""
+    if not body or any(len(row.cells) != len(header.cells) + 1 for row in body):
+        return False
+    names = [row.cells[0] for row in body]
+    # A decimal comma without quotation marks would also add a cell to every row.
+    is_decimal = separator == "," and is_number(names[0]) and names[:2] != ["1", "2"]
+    return not is_decimal and len(set(names)) == len(names) and any(row.cells[-1] for row in body)
+
+
 def without_repeats(header: Row, body: Sequence[Row]) -> list[Row]:
     """Files that were joined end to end repeat their header."""
     first, names = header.first_place(), header.filled()
@@ -120,7 +118,7 @@ def without_repeats(header: Row, body: Sequence[Row]) -> list[Row]:
 
 
 def without_footer(header: Row, body: list[Row], wanted: Collection[str]) -> list[Row]:
-    start, earliest = len(body), max(1, len(body) - _LONGEST_FOOTER)
+    start, earliest = len(body), max(1, len(body) - LONGEST_FOOTER)
     while start > earliest and _looks_like_footer(body[start - 1], len(header.filled())):
         start -= 1
     above, names = body[:start], dict(enumerate(header.keys()))
@@ -165,8 +163,8 @@ def check_lengths(header: Row, body: Sequence[Row]) -> list[int]:
             raise ReadingError(
                 f"Row {row.number} has {len(row.cells)} cells, but the header in row "
                 f"{header.number} has {width}.",
-                remedy="Put quotation marks round cells that hold the separator, name every column",
-                option="give --header-row",
+                remedy="Name every column, and put quotation marks round cells with a separator",
+                option="give --header-row or --separator",
             )
     return [row.number for row in body if len(row.cells) <= last]
 
@@ -175,13 +173,25 @@ def check_lengths(header: Row, body: Sequence[Row]) -> list[int]:
 class Table:
     """`cells` is as it came. `columns` has the named ones, indexed by their rows' numbers.
 
-    `expects_point` says that, failing other evidence, 1.234 is less than 2.
+    `expects_point` says that, failing other evidence, 1.234 is less than 2. `encoding` is that of
+    a text file. Several columns share each name in `repeated`, and `columns` has the first.
     """
 
     cells: pd.DataFrame
     columns: dict[str, pd.Series]
     expects_point: bool
     notices: tuple[Notice, ...] = ()
+    encoding: str | None = None
+    repeated: frozenset[str] = frozenset()
+
+    def column(self, name: str) -> pd.Series:
+        """The cells of a column that is needed, and whose name must therefore be unique."""
+        if name in self.repeated:
+            raise ValueError(f"The column name {quoted(name)} is repeated. Rename one of them.")
+        return self.columns[name]
+
+    def with_notice(self, kind: WarningKind, finding: str, advice: str = "") -> "Table":
+        return replace(self, notices=(Notice(None, kind, finding, advice), *self.notices))
 
 
 def read_table(
@@ -191,28 +201,41 @@ def read_table(
     sheet: str | int | None = None,
     header_row: int | None = None,
     encoding: str | None = None,
+    separator: str | None = None,
 ) -> Table:
-    """The `wanted` names help to find the sheet and the header. They need not be there."""
+    """The `wanted` names help to find the sheet, the separator and the header.
+
+    They need not be there, but they must not be repeated.
+    """
     keys = {name_key(name) for name in wanted}
-    if isinstance(source, pd.DataFrame):
-        if (sheet, header_row, encoding) != (None, None, None):
-            raise ValueError("--sheet, --header-row and --encoding are for files, not DataFrames.")
-        return _from_frame(source, keys)
     if header_row is not None:
         header_row = check_count("--header-row", header_row)
-    content = read_bytes(source)
-    if content.startswith(_ZIP):
-        with without_style_warnings():
-            return _from_workbook(Workbook(content), keys, sheet, header_row)
-    if sheet is not None:
+    if (polars := sys.modules.get("polars")) and isinstance(source, polars.DataFrame):
+        source = _from_polars(source)
+    if isinstance(source, pd.DataFrame):
+        if (sheet, header_row, encoding, separator) != (None, None, None, None):
+            raise ValueError(
+                "--sheet, --header-row, --encoding and --separator are for files, not DataFrames."
+            )
+        table = _from_frame(source, keys)
+    elif (content := read_bytes(source)).startswith((ZIP, XLS)):
+        if separator is not None:
+            raise ValueError("--separator is for text files, but the file is a workbook.")
+        table = _from_workbook(Workbook(content), keys, sheet, header_row)
+    elif sheet is not None:
         raise ValueError("--sheet is for workbooks, but the file is text.")
-    rows, separator = delimited_rows(content, encoding)
-    return from_rows(rows, keys, header_row, separator)
+    else:
+        table = _from_text(content, keys, header_row, encoding, separator)
+    for name in table.repeated:
+        if name_key(name) in keys:
+            table.column(name)
+    return table
 
 
 def read_bytes(path: object) -> bytes:
     if not isinstance(path, str | PathLike):
-        raise ValueError(f"The table must be a DataFrame or a path, not {type(path).__name__}.")
+        kind = f"{type(path).__module__}.{type(path).__name__}".removeprefix("builtins.")
+        raise ValueError(f"The table must be a pandas or polars DataFrame or a path, not {kind}.")
     try:
         with (place := Path(path).expanduser()).open("rb") as file:
             _formats.check_bytes(place.stat().st_size, _formats.MAX_FILE_BYTES, "The file")
@@ -221,18 +244,27 @@ def read_bytes(path: object) -> bytes:
         cause = getattr(error, "strerror", error)
         raise ValueError(f"Cannot read {str(path)!r}: {cause}.") from None
     _formats.check_bytes(len(content), _formats.MAX_FILE_BYTES, "The file")
-    if content.startswith(_OLD_OFFICE):
-        raise ValueError(
-            "The file is an old XLS workbook, or has a password. Save it as plain XLSX or CSV."
-        )
     return content
 
 
-def delimited_rows(content: bytes, encoding: str | None) -> tuple[list[Row], str]:
-    text = open_text(content, encoding)
-    separator = find_separator(text)
-    check_size(content, separator)
-    return filled_rows(text_rows(text, separator)), separator
+def _from_text(
+    content: bytes,
+    wanted: Collection[str],
+    header_row: int | None,
+    encoding: str | None,
+    separator: str | None,
+) -> Table:
+    text, used = _formats.decode(content, encoding)
+    if separator is None:
+        separator = _formats.find_separator(text, wanted)
+    separator = _formats.check_separator(separator)
+    rows = filled_rows(_formats.text_rows(text, separator))
+    table = replace(from_rows(rows, wanted, header_row, separator), encoding=used)
+    if used == "utf-8":
+        return table
+    name = {"cp1252": "Windows-1252 (cp1252)", "utf-16": "UTF-16"}.get(used, used)
+    advice = "" if encoding else "If names or labels look wrong, give the right --encoding."
+    return table.with_notice(WarningKind.ENCODING, f"The file was read as {name} text.", advice)
 
 
 def from_rows(
@@ -249,22 +281,25 @@ def from_rows(
             remedy="Put the columns' names above the data",
             option="give --header-row",
         )
+    if separator and has_row_names(header, below, separator):
+        header = Row(header.number, ["", *header.cells])
     body = without_footer(header, without_repeats(header, below), wanted)
     if not body:
         raise ValueError(f"The file has no rows of data below the names in row {header.number}.")
+    check_size(len(body), 0, 0, is_data=True)
 
     notices = []
     if skipped := sorted({row.number for row in below} - {row.number for row in body}):
-        message = f"Skipped as totals, notes or repeated names: {_rows_from(skipped)}."
+        message = f"Rows were skipped as totals, notes or repeated names: {rows_from(skipped)}."
         notices.append(Notice(None, WarningKind.SKIPPED_ROWS, message))
     if separator and (short := check_lengths(header, body)):
-        finding = f"Shorter than the header: {_rows_from(short)}."
+        finding = f"Some rows have fewer cells than the header: {rows_from(short)}."
         advice = "The absent cells were taken to be the last ones, and read as missing."
         notices.append(Notice(None, WarningKind.SHORT_ROWS, finding, advice))
     return _named(_frame(header, body), [row.number for row in body], separator == ",", notices)
 
 
-def _rows_from(numbers: Sequence[int]) -> str:
+def rows_from(numbers: Sequence[int]) -> str:
     return f"{counted(len(numbers), 'row')}, starting at row {numbers[0]}"
 
 
@@ -280,36 +315,51 @@ def _frame(header: Row, body: Sequence[Row]) -> pd.DataFrame:
 def _from_workbook(
     book: Workbook, wanted: Collection[str], sheet: object, header_row: int | None
 ) -> Table:
-    title = _likely_sheet(book, wanted) if sheet is None else book.find(sheet)
-    if not (rows := filled_rows(book.rows(title))):
-        raise ValueError(f"The sheet {quoted(title)} is empty.")
+    titles = book.visible if sheet is None else [book.find(sheet)]
+    title, rows = _likely_sheet(book, titles, wanted)
     table = from_rows(rows, wanted, header_row, None)
-    if sheet is None and len(book.visible) > 1:
-        message = f"Of {len(book.visible)} sheets, only {quoted(title)} has the columns needed."
-        return replace(table, notices=(Notice(None, WarningKind.SHEET, message), *table.notices))
+    if book.hides_errors and (table.cells.to_numpy() == "").any():
+        finding = "In an XLS workbook, errors such as #DIV/0! cannot be told from empty cells."
+        advice = "Both were read as missing. To have errors reported, save the workbook as XLSX."
+        table = table.with_notice(WarningKind.ERROR_CELL, finding, advice)
+    if len(titles) > 1:
+        finding = f"Of {len(titles)} sheets, only {quoted(title)} has the columns needed."
+        table = table.with_notice(WarningKind.SHEET, finding)
     return table
 
 
-def _likely_sheet(book: Workbook, wanted: Collection[str]) -> str:
-    if len(book.visible) == 1:
-        return book.visible[0]
-    tops = {t: filled_rows(book.rows(t), HEADER_SEARCH) for t in book.visible}
-    filled = {title: rows for title, rows in tops.items() if rows}
+def _likely_sheet(
+    book: Workbook, titles: Sequence[str], wanted: Collection[str]
+) -> tuple[str, list[Row]]:
+    filled = {title: rows for title in titles if (rows := filled_rows(book.rows(title)))}
     if not filled:
-        raise ValueError("The workbook is empty.")
+        what = f"sheet {quoted(titles[0])}" if len(titles) == 1 else "workbook"
+        raise ValueError(f"The {what} is empty.")
     fitting = [
         title
         for title, rows in filled.items()
         if set(wanted) <= set(rows[find_header(rows, wanted, None)].keys())
     ]
     if len(choices := fitting or list(filled)) == 1:
-        return choices[0]
+        return choices[0], filled[choices[0]]
     cause = "Several sheets have" if fitting else "No sheet has all of"
     raise ValueError(f"{cause} the columns needed. Choose one with --sheet: {listed(choices)}.")
 
 
+def _from_polars(frame: Any) -> pd.DataFrame:
+    """Its own `to_pandas` needs pyarrow, and rounds long identifiers that have gaps."""
+    check_size(frame.height, frame.width, frame.height * frame.width, is_data=True)
+    columns = {}
+    for column in frame:
+        is_labels = column.dtype.base_type().__name__ in ("Categorical", "Enum")
+        has_gaps = column.dtype.is_integer() and column.null_count()
+        dtype = "category" if is_labels else object if has_gaps else None
+        columns[column.name] = pd.Series(column.to_list(), dtype=dtype)
+    return pd.DataFrame(columns)
+
+
 def _from_frame(frame: pd.DataFrame, wanted: Collection[str]) -> Table:
-    _formats.check_shape(*frame.shape)
+    check_size(*frame.shape, frame.size, is_data=True)
     if frame.empty:
         raise ValueError("The table is empty.")
     numbers = range(1, len(frame) + 1)
@@ -326,15 +376,16 @@ def _named(
     cells: pd.DataFrame, numbers: Sequence[int], expects_point: bool, notices: list[Notice]
 ) -> Table:
     columns: dict[str, pd.Series] = {}
-    seen, index = set(), pd.Index(numbers)
+    seen: dict[str, str] = {}
+    repeated, index = set(), pd.Index(numbers)
     for place, (label, column) in enumerate(cells.items(), start=1):
         name = tidy(" ".join(map(tidy, label)) if isinstance(label, tuple) else label)
         if not name:
             message = f"Column {place} has no name, and is not used."
             notices.append(Notice(None, WarningKind.UNNAMED, message))
         elif name_key(name) in seen:
-            raise ValueError(f"The column name {quoted(name)} is repeated. Rename one of them.")
+            repeated.add(seen[name_key(name)])
         else:
-            seen.add(name_key(name))
+            seen[name_key(name)] = name
             columns[name] = column.set_axis(index)
-    return Table(cells, columns, expects_point, tuple(notices))
+    return Table(cells, columns, expects_point, tuple(notices), repeated=frozenset(repeated))

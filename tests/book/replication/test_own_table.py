@@ -71,7 +71,7 @@ def test_names_do_not_cover_up_a_doubtful_file(read, content, cause):
     [
         ("", "empty"),
         (CLEAN.split("\n", 1)[1], "first line holds numbers"),
-        (CLEAN + "50,1.0\n", "Shorter than the header: 1 row, starting at row 5"),
+        (CLEAN + "50,1.0\n", "fewer cells than the header: 1 row, starting at row 5"),
         (CLEAN + "50,1,0,None,bad\n", "Row 5 has 5 cells"),
         (CLEAN + CLEAN, "repeated names: 1 row, starting at row 5"),
         (CLEAN.replace("ldl", "age"), "'age' is repeated"),

@@ -1,0 +1,65 @@
+"""Columns named as predictors, as existing scores and as subgroups."""
+
+import numpy as np
+import pytest
+
+from roclib.study.columns._cohort import Cohort
+from roclib.study.columns._outcome import labelled_rows
+from roclib.study.read._table import read_table
+
+
+def test_only_the_named_predictors_are_used(prepare, clinic):
+    cohort = prepare(clinic, predictors=["SEX", "age"])
+    assert list(cohort.X) == ["age", "sex"]
+    assert cohort.columns[1].reason == "not named by --predictors"
+
+
+def test_scores_subgroups_and_row_numbers_follow_the_kept_rows(prepare, clinic, text_file):
+    table = clinic.assign(old=(clinic["outcome"] == "Event") + 0.5)
+    table.loc[1, "outcome"], table.loc[2, "old"], table.loc[3, "sex"] = None, 999, None
+    path = text_file("Ward 3\n" + table.to_csv(index=False, sep=";", decimal=","))
+    cohort = prepare(path, compare="old", subgroup=["sex"], missing="old=999")
+    assert list(cohort.X) == ["age", "crp", "sex"]
+    assert [notice.kind for notice in cohort.notices] == ["declared_missing"]  # Not a leak.
+    np.testing.assert_equal(cohort.compared["old"][:3], [1.5, np.nan, 1.5])
+    assert cohort.subgroups["sex"][:3].tolist() == [*clinic["sex"][[0, 2]], None]
+    assert cohort.rows.tolist() == [3, *range(5, 123)]
+    assert prepare(table).rows.tolist() == [1, *range(3, 121)]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"predictors": "agee"}, "--predictors .* Did you mean 'age'"),
+        ({"predictors": "age", "exclude": "age"}, "--predictors .* named by --exclude"),
+        ({"predictors": "age", "compare": "age"}, "--predictors .* named by --compare"),
+        ({"predictors": "outcome"}, "--predictors .* the target"),
+        ({"exclude": "outcome"}, "cannot be excluded"),
+        ({"compare": "cpr"}, "--compare .* Did you mean 'crp'"),
+        ({"compare": "sex"}, "does not hold numbers"),
+        ({"compare": "partial"}, "with and without the event"),
+        ({"compare": "outcome"}, "cannot also be"),
+        ({"compare": "age", "group": "age"}, "both the group"),
+        ({"compare": "age", "categorical": "age"}, "--compare needs numbers"),
+        ({"subgroup": "outcome"}, "cannot also be"),
+        ({"subgroup": "age"}, "different values.* age bands"),
+    ],
+)
+def test_a_column_that_cannot_have_its_role_is_refused(prepare, clinic, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        prepare(clinic.assign(partial=[1, None, None] * 40), **options)
+
+
+def test_rows_are_labelled_without_reading_any_predictor(clinic):
+    table = clinic[:6].assign(crp="1,234", who=[1, 1, None, 2, 2, 3])
+    kept = labelled_rows(read_table(table), target="outcome", positive="event", group="who")
+    assert kept.y.tolist() == [True, False, True, False, False]
+    assert (kept.groups.tolist(), kept.rows_left_out) == ([0, 0, 1, 1, 2], {"no group": 1})
+    assert kept.table.cells["age"].tolist() == clinic["age"][[0, 1, 3, 4, 5]].tolist()
+    assert kept.table.columns["age"].index.tolist() == kept.rows.tolist() == [1, 2, 4, 5, 6]
+
+
+def test_a_pickled_cohort_without_the_later_fields_gets_their_defaults():
+    cohort = Cohort.__new__(Cohort)
+    cohort.__setstate__({"target": "outcome"})
+    assert (cohort.compared, cohort.subgroups, cohort.rows, cohort.encoding) == ({}, {}, None, None)
