@@ -25,7 +25,7 @@ def labels(rule, cells):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
-@pytest.mark.parametrize("names", ["µg,°C,±", "âge,Größe,€", "coding: latin-1,é,b"])
+@pytest.mark.parametrize("names", ["µg,°C,±", "âge,Größe,€", "€,±,°", "coding: latin-1,é,b"])
 def test_the_encoding_is_found_and_named_unless_it_is_utf_8(text_file, names, encoding):
     table = read_table(text_file(names + "\n1,2,3\n", encoding))
     assert (",".join(table.columns), table.encoding) == (names, encoding)
@@ -144,6 +144,12 @@ def test_a_repeated_name_matters_only_if_the_column_is_used(prepare, clinic, tex
     pd.testing.assert_frame_equal(read_new_rows(path, cohort.rules).X, cohort.X)
     with pytest.raises(ValueError, match="'note' is repeated"):
         prepare(path)
+
+
+def test_dates_saved_as_serial_numbers_get_a_warning(prepare, clinic, kinds):
+    days = 45_000 + 7 * clinic["age"]
+    cohort = prepare(clinic.assign(seen=days, salary=days))
+    assert (kinds(cohort, "seen"), kinds(cohort, "salary")) == ({"date"}, set())
 
 
 def test_the_limit_on_rows_counts_only_the_data(text_file, monkeypatch):

@@ -45,7 +45,8 @@ FORMS = {
 @pytest.mark.parametrize("content", FORMS.values(), ids=FORMS)
 def test_every_form_gives_the_clean_table(text_file, content):
     assert cells(text_file(content)) == MAX_COLUMNS
-    assert read_table(text_file(content), ["outcome"]).notices == ()
+    table = read_table(text_file(content), ["outcome"])
+    assert [notice.kind for notice in table.notices] == ["encoding"] * (table.encoding != "utf-8")
 
 
 @pytest.mark.parametrize(
@@ -106,11 +107,11 @@ def test_a_short_row_is_padded_and_an_unnamed_column_is_not_used(text_file):
         (CLEAN + "1,5,None,no\n", {}, "Row 5 has 4 cells"),
         ("outcome,a,b\nno,1,\nno,2,3\nno,1,5,\n", {}, "Row 4 has 4 cells"),
         (CLEAN.replace("None", '"None'), {}, "Line 2 has a stray quotation mark"),
-        (CLEAN.replace("drug", "Outcome "), {}, "'outcome' is repeated"),
-        (b"\x89PNG\0\0", {}, "neither an XLSX workbook nor text"),
+        (CLEAN.replace("drug", "Outcome "), {}, "'Outcome' is repeated"),
+        (b"\x89PNG\0\0", {}, "neither a workbook nor text"),
         (CLEAN.encode("utf-16-le"), {}, "--encoding"),
         (b"PK\x03\x04 cut short", {}, "damaged"),
-        (b"\xd0\xcf\x11\xe0", {}, "old XLS"),
+        (b"\xd0\xcf\x11\xe0", {}, "damaged, has a password"),
         (CLEAN, {"encoding": "klingon"}, "not a known encoding"),
         (CLEAN, {"header_row": 9}, "that row is empty"),
         (CLEAN, {"header_row": 0}, "at least 1"),
@@ -129,7 +130,7 @@ def test_what_is_no_table_is_refused(tmp_path):
         (tmp_path, "Cannot read"),
         ([[1, 2]], "DataFrame or a path"),
         (pd.DataFrame(), "empty"),
-        (pd.DataFrame([[1, 2]], columns=["a", "a"]), "repeated"),
+        (pd.DataFrame([[1, 2]], columns=["outcome", "outcome"]), "repeated"),
     ]:
         with pytest.raises(ValueError, match=cause):
             cells(source)
@@ -139,7 +140,7 @@ def test_what_is_no_table_is_refused(tmp_path):
     ("limit", "value", "cause"),
     [
         ("MAX_FILE_BYTES", 20, "The file is over"),
-        ("MAX_ROWS", 3, "3 rows"),
+        ("MAX_ROWS", 2, "2 rows"),
         ("MAX_COLUMNS", 2, "2 columns"),
         ("MAX_CELLS", 8, "8 cells"),
     ],
@@ -148,6 +149,8 @@ def test_a_limit_is_met_before_the_rest_is_parsed(
     text_file, workbook, monkeypatch, limit, value, cause
 ):
     monkeypatch.setattr(_formats, limit, value)
+    monkeypatch.setattr(_formats, "HEADER_SEARCH", 1)
+    monkeypatch.setattr(_formats, "LONGEST_FOOTER", 0)
     for path in text_file(CLEAN + '"a stray mark'), workbook(data=MAX_ROWS):
         with pytest.raises(ValueError, match=cause):
             cells(path)

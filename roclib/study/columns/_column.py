@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from roclib.study._messages import quoted, tidy
+from roclib.study._messages import counted, quoted, tidy
 from roclib.study.read._cells import (
     Formula,
     find_column,
@@ -104,6 +104,9 @@ class Column:
 
     def first_row(self, mask: Mask) -> int:
         return int(self._rows[int(mask[self.positions].argmax())])
+
+    def located(self, mask: Mask, noun: str, what: str) -> str:
+        return f"{counted(self.count(mask), noun)} {what}, starting at row {self.first_row(mask)}"
 
     def example(self, mask: Mask) -> str:
         """The start of an error about the first such cell. Notices must not quote cells."""

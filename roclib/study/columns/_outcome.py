@@ -19,14 +19,13 @@ from roclib.study.columns._column import (
 )
 from roclib.study.columns._rules import (
     FEWEST_ROWS,
-    DecimalMark,
     check_decimal,
     find_mark,
     numeric_rule,
     read_numbers,
 )
 from roclib.study.read._cells import find_column, find_columns, is_number, label_key
-from roclib.study.read._table import Table, rows_from
+from roclib.study.read._table import SUMMARY, Table, rows_from
 
 MOST_OUTCOMES = MOST_SUBGROUPS = 20
 _NO_ANSWER = UNKNOWN | {"not known", "don't know", "don’t know", "refused", "not applicable"}
@@ -90,10 +89,9 @@ def labelled_rows(
     table = replace(table, cells=table.cells[kept], columns=columns)
 
     others = {name: _column(table, name, codes.of_predictor(name)) for name in (*scores, *strata)}
-    compared, mark = {}, _decimal_mark(table, decimal) if scores else None
+    compared = {}
     for name in scores:
-        assert mark is not None
-        compared[name], found = _existing_score(others[name], mark, y)
+        compared[name], found = _existing_score(others[name], y, table, decimal)
         notices += found
     return LabelledRows(
         table=table,
@@ -131,29 +129,29 @@ def code_notices(codes: MissingCodes, columns: Iterable[Column]) -> Iterator[Not
 
 def _discard_unknown(outcome: Column, positive: object, table: Table) -> Iterator[Notice]:
     """Mark as blank the values that would count as negative although they are no outcome."""
-    name, unknown = quoted(outcome.name), outcome.among(SPECIAL_MISSING) & ~outcome.coded
+    unknown = outcome.among(SPECIAL_MISSING) & ~outcome.coded
     keys = np.array(outcome.keys, dtype=object)
     is_negative = outcome.filled & (keys != label_key(positive))
     no_answer = is_negative & outcome.among(_NO_ANSWER)
-    # A survey's export has the questions and their identifiers below the header.
-    headings, rows = np.zeros(len(keys), bool), []
-    for i, place in enumerate(outcome.positions[:3]):
-        is_unique = is_negative[place] and outcome.counts[place] == 1 and not no_answer[place]
-        if is_unique and not any(map(is_number, table.cells.iloc[i])):
-            headings[place] = True
-            rows.append(table.columns[outcome.name].index[i])
+    # A survey's export has questions below the header, and the last rows may be totals.
+    is_unique = (is_negative & ~no_answer & (outcome.counts == 1))[outcome.positions]
+    extra = [
+        i
+        for i in np.flatnonzero(is_unique)
+        if SUMMARY.fullmatch(keys[outcome.positions[i]])
+        or (i < 3 and not any(map(is_number, table.cells.iloc[i])))
+    ]
+    headings = np.isin(np.arange(len(keys)), outcome.positions[extra])
     # If it is the only negative label, ND means "not detected".
     if (is_negative & ~no_answer & ~headings).any():
         unknown |= no_answer
         outcome.blank |= no_answer | headings
-        if rows:
-            finding = f"Extra header rows were left out: {rows_from(rows)}."
+        if rows := table.columns[outcome.name].index[extra].tolist():
+            finding = f"Extra header rows or totals were left out: {rows_from(rows)}."
             yield Notice(None, WarningKind.SKIPPED_ROWS, finding)
     if unknown.any():
-        finding = (
-            f"{name} is unknown ({listed(sorted(set(keys[unknown])))}) in "
-            f"{counted(outcome.count(unknown), 'row')}, starting at row {outcome.first_row(unknown)}."
-        )
+        what = f"with an unknown outcome ({listed(sorted(set(keys[unknown])))})"
+        finding = f"{quoted(outcome.name)} has {outcome.located(unknown, 'row', what)}."
         yield Notice(outcome.name, WarningKind.UNKNOWN_OUTCOME, finding, "Each was left out.")
 
 
@@ -198,13 +196,8 @@ def _number_groups(column: Column, kept: Mask) -> NDArray[np.intp]:
     return pd.factorize(np.array(column.keys, dtype=object)[column.positions[kept]])[0]
 
 
-def _decimal_mark(table: Table, given: str | None) -> DecimalMark:
-    tops = (Column(name, cells.iloc[:500]) for name, cells in table.columns.items())
-    return find_mark(filter(numeric_rule, tops), given, table.expects_point)
-
-
 def _existing_score(
-    column: Column, mark: DecimalMark, y: Mask
+    column: Column, y: Mask, table: Table, decimal: str | None
 ) -> tuple[NDArray[np.float64], list[Notice]]:
     name = quoted(column.name)
     if (rule := numeric_rule(column)) is None:
@@ -212,6 +205,9 @@ def _existing_score(
             f"--compare names {name}, which does not hold numbers. Write the score as a number "
             "that rises with the risk."
         )
+    # The first rows are enough to show which decimal mark the other columns use.
+    others = (Column(other, cells.iloc[:500]) for other, cells in table.columns.items())
+    mark = find_mark(filter(numeric_rule, others), decimal, table.expects_point)
     values, notices = read_numbers(column, rule, mark)
     if len(np.unique(y[~np.isnan(values)])) < 2:
         raise ValueError(f"--compare needs values of {name} in rows with and without the event.")

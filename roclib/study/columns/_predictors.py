@@ -129,6 +129,12 @@ def _numeric_predictor(
     values, notices = read_numbers(column, rule, mark)
     if kind := unusable_numbers(column.name, values):
         return _left_out(column, kind, has_group)
+    # A spreadsheet stores the dates from 1990 to 2034 as these numbers.
+    are_days = np.nanmin(values) >= 32_874 and np.nanmax(values) < 49_310
+    if are_days and not _QUANTITY_NAME.fullmatch(_words(column.name)):
+        finding = f"{quoted(column.name)} was used as numbers, but may hold a spreadsheet's dates."
+        advice = "If it does, leave it out with --exclude."
+        notices.append(Notice(column.name, WarningKind.DATE, finding, advice))
     return Predictor(column, notices, rule, values)
 
 

@@ -220,10 +220,7 @@ def read_numbers(
     for kind, mask in found.items():
         if mask.any():
             what, how = _NUMBER_NOTICES[kind]
-            cells = f"{counted(column.count(mask), 'cell')} {what}"
-            finding = (
-                f"{quoted(column.name)} has {cells}, starting at row {column.first_row(mask)}."
-            )
+            finding = f"{quoted(column.name)} has {column.located(mask, 'cell', what)}."
             notices.append(Notice(column.name, kind, finding, how.format(in_unit=in_unit)))
     return values[column.positions], notices
 

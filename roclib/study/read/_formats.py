@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice
+from math import inf
 
 from charset_normalizer import from_bytes
 
@@ -21,7 +22,6 @@ MAX_COLUMNS = 2_000
 MAX_CELLS = 20_000_000
 HEADER_SEARCH, LONGEST_FOOTER = 100, 30
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # The comma comes last: where two fit equally well, it is the decimal mark.
 _SEPARATORS = "\t;|,"
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -50,9 +50,15 @@ def check_size(rows: int, columns: int, cells: int, *, is_data: bool = False) ->
 def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and Python's name for its encoding."""
     if encoding is None:
-        # With a longer sample, symbols such as µ and ° make valid UTF-8 look like Windows-1252.
+        # Judged by how natural its text looks, UTF-8 with µ and ° would be taken for cp1252.
+        # A sample of one byte and no threshold leave only validity and the byte-order mark.
         match = from_bytes(
-            content, cp_isolation=_ENCODINGS, threshold=1, chunk_size=1, preemptive_behaviour=False
+            content,
+            cp_isolation=["utf_8", "utf_16", "cp1252"],
+            steps=1,
+            chunk_size=1,
+            threshold=inf,
+            preemptive_behaviour=False,
         ).best()
         encoding = None if match is None else match.encoding
     try:
@@ -63,7 +69,8 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     except (LookupError, TypeError):
         raise ValueError(f"--encoding {quoted(encoding)} is not a known encoding.") from None
     raise ReadingError(
-        f"The file is neither a workbook nor text in {encoding or 'UTF-8, UTF-16 or cp1252'}.",
+        f"The file is neither a workbook nor text in {encoding or 'UTF-8, UTF-16 or cp1252'}: "
+        "it has invalid bytes or NUL characters.",
         remedy="Save it as XLSX or CSV",
         option="give its --encoding",
     )

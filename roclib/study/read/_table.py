@@ -23,7 +23,7 @@ from roclib.study.read._workbook import XLS, ZIP, Workbook
 
 _DIGIT = re.compile(r"\d")
 _EXTREME = re.compile(r"min|max")
-_SUMMARY = re.compile(
+SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|median|count|sd|min|max)(:| ?\(.*\))?"
 )
 
@@ -141,7 +141,7 @@ def _looks_like_footer(row: Row, width: int) -> bool:
     if not isinstance(first, str) or is_number(first) or width < 2:
         return False
     text = name_key(first)
-    if _SUMMARY.fullmatch(text):
+    if SUMMARY.fullmatch(text):
         return all(is_number(cell) or str(cell).startswith(("=", "#")) for cell in others)
     if others:
         return len(others) == 1 and text.endswith(":")

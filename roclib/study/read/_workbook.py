@@ -13,7 +13,7 @@ from typing import Any
 from xml.etree.ElementTree import XML
 from zipfile import ZipFile
 
-from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from roclib.study._messages import listed, quoted
 from roclib.study.read import _formats
@@ -21,6 +21,10 @@ from roclib.study.read._cells import Formula, name_key
 
 ZIP, XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _FORMULA_MARK = "\ufdd0"  # Unicode reserves it for a program's own use, so no cell holds it.
+# A formula whose stored value is absent, empty or 0. A ~ stands for the namespace's prefix.
+_XLSX_FORMULA = (
+    rb"<~c( [^>/]*+|)>\s*<~f[^>/]*(?:/>|>([^<]*)</~f>)\s*(?:<~v ?/>|<~v>(0?)</~v>)?\s*</~c>"
+)
 _ODS_UNUSUAL = re.compile(rb'value-type="error"|-spanned="(?!1")|:formula="[^"]*"(?![^>]*-type=)')
 _ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
@@ -59,8 +63,7 @@ class Workbook:
 
     def rows(self, title: str) -> list[list[object]]:
         """Every row, the empty ones too. An empty cell is ""."""
-        is_xlsx = self._archive is not None and not self._ods
-        revealed = _revealed_xlsx(self._archive, title) if self._archive and is_xlsx else None
+        revealed = _revealed_xlsx(self._archive, title) if self._archive and not self._ods else None
         with _reading():
             book = CalamineWorkbook.from_filelike(revealed) if revealed else self._book
             sheet = book.get_sheet_by_name(title)
@@ -145,10 +148,7 @@ def _reveal_formulas(xml: bytes, prefix: bytes, is_stale: bool) -> bytes:
         place = b"".join(re.findall(rb" r=\S+", attributes))
         return b'<c%b t="str"><v>%b</v></c>' % (place, _FORMULA_MARK.encode() + formula)
 
-    pattern = (
-        rb"<~c( [^>/]*|)>\s*<~f[^>/]*(?:/>|>([^<]*)</~f>)\s*(?:<~v ?/>|<~v>(0?)</~v>)?\s*</~c>"
-    )
-    return re.sub(pattern.replace(b"~", prefix), as_text, xml)
+    return re.sub(_XLSX_FORMULA.replace(b"~", prefix), as_text, xml)
 
 
 def _reveal_ods(xml: bytes, title: str, rows: list[list[object]]) -> list[Merge]:
@@ -179,10 +179,8 @@ def _reading() -> Iterator[None]:
         yield
     except (MemoryError, KeyboardInterrupt, SystemExit):
         raise
-    except PasswordError:
-        raise ValueError("The workbook has a password. Save a copy without one.") from None
     except BaseException as error:  # A panic in python-calamine's Rust code is no Exception.
         raise ValueError(
-            "The file is damaged, or is not an XLSX, XLS or ODS workbook. Save it again as XLSX or "
-            "CSV."
+            "The file is damaged, has a password, or is not an XLSX, XLS or ODS workbook. Save it "
+            "again as XLSX or CSV, without a password."
         ) from error
