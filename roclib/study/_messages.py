@@ -61,6 +61,7 @@ class WarningKind(StrEnum):
     NEAR_PERFECT = auto()
     EXTREME_THRESHOLD = auto()
     NO_IMPACT = auto()
+    REVERSED_SCORE = auto()
 
     # New rows that a saved model is applied to
     OUT_OF_RANGE = auto()
