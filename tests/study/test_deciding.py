@@ -7,10 +7,9 @@ from roclib.study.evaluate._decisions import (
     choose_threshold,
     fit_calibrator,
     guarantee,
-    measure_calibration,
-    measure_flags,
 )
 from roclib.study.evaluate._findings import Goal
+from roclib.study.evaluate._performance import measure_calibration, measure_flags
 
 Y = np.array([0, 0, 1, 0, 0, 1, 1, 0, 1], bool)
 SCORES = np.arange(9.0)
@@ -41,6 +40,13 @@ def test_the_calibrator_finds_the_true_sigmoid_despite_a_wild_score(rng):
     scores[0], y[0] = 1e6, False
     fitted = fit_calibrator(y, scores)
     assert (fitted.slope, fitted.offset) == pytest.approx((1.5, -2), abs=0.15)
+
+
+def test_the_calibrator_gives_the_same_risks_on_any_scale_of_scores(rng):
+    points = rng.integers(25, size=500)
+    y, scores = rng.random(500) < expit(points / 5 - 3), (points - 12) / 7
+    expected = fit_calibrator(y, scores).risks(scores)
+    assert fit_calibrator(y, points).risks(points) == pytest.approx(expected, abs=1e-6)
 
 
 def test_perfect_ranking_does_not_claim_certainty():

@@ -2,6 +2,7 @@ import _thread
 import dataclasses
 import io
 import queue
+import re
 import signal
 import threading
 import warnings
@@ -17,10 +18,11 @@ from roclib import RogerClassifier, _parallel, auc
 from roclib.study.columns._rules import ColumnRule
 from roclib.study.evaluate._cross_validation import as_sample, cross_validate, evaluate
 from roclib.study.evaluate._explanations import impact_rows, profiles
-from roclib.study.evaluate._findings import Goal
+from roclib.study.evaluate._findings import Estimate, Goal
 from roclib.study.model import _fitting
 from roclib.study.model._fitting import plan
 from roclib.study.model._scorer import MODEL_NAMES, Feature, Scorer
+from roclib.study.report._summary import comparison
 from tests.study.cohorts import clinic, cohort_of
 
 ROWS = 437
@@ -129,9 +131,63 @@ def test_impacts_and_profiles_show_what_was_planted(study):
     assert (weights**2).sum(axis=1).to_numpy() == pytest.approx(1)
 
 
-def test_no_result_has_an_entry_for_each_row(study):
+def test_only_the_predictions_have_an_entry_for_each_row(study):
+    summaries = dataclasses.replace(study, held_out=None)
     events = study.design.positives
-    assert not {ROWS, ROWS // 2 + 1, events} & {leaf.size for leaf in leaves(study)}
+    assert not {ROWS, ROWS // 2 + 1, events} & {leaf.size for leaf in leaves(summaries)}
+
+
+def test_the_predictions_reproduce_the_reported_results(study, cohort):
+    table = study.predictions(np.arange(ROWS) + 2)
+    own = [f"{name}_{kind}" for name in study.models for kind in ("score", "risk")]
+    assert list(table) == ["row", "fold", "outcome", *own]
+    assert table["row"].tolist() == list(range(2, ROWS + 2))
+    assert table["outcome"].tolist() == cohort.y.tolist()
+    for name, model in study.models.items():
+        aucs = [auc(part["outcome"], part[f"{name}_score"]) for _, part in table.groupby("fold")]
+        assert aucs == pytest.approx(model.fold_aucs)
+        brier = np.mean((table[f"{name}_risk"] - table["outcome"]) ** 2)
+        assert brier == pytest.approx(model.calibration.brier)
+    table.loc[:, "fold"] = -1
+    assert study.predictions(np.arange(ROWS))["fold"].min() == 0
+    with pytest.raises(ValueError, match="Run the study again"):
+        dataclasses.replace(study, held_out=None).predictions(np.arange(ROWS))
+
+
+def test_the_performance_and_the_settings_are_those_of_the_saved_model(study):
+    saved = study.models["roger"]
+    assert study.performance.auc == saved.auc
+    assert study.performance.at_threshold == saved.threshold.achieved
+    assert study.performance.calibration.slope == saved.calibration.slope
+    for name, setting in {"roger": "margin", "mlp": "alpha", "logistic": "C"}.items():
+        found = study.models[name]
+        assert [list(s) for s in (found.settings, *found.fold_settings)] == [[setting]] * 6
+
+
+@pytest.mark.parametrize(
+    ("aucs", "saved", "better"),
+    [
+        ((0.70, 0.75, 0.80), "roger", "logistic"),
+        ((0.70, 0.80, 0.75), "roger", "mlp"),
+        ((0.80, 0.70, 0.75), "logistic", "roger"),
+        ((0.80, 0.70, 0.75), "roger", None),
+        ((0.79, 0.70, 0.80), "roger", None),
+    ],
+)
+def test_the_summary_says_how_to_save_a_better_model(study, aucs, saved, better):
+    def around(value):
+        return Estimate(value, value - 0.02, value + 0.02)
+
+    aucs, replace = dict(zip(study.models, aucs, strict=True)), dataclasses.replace
+    other = replace(
+        study,
+        chosen=saved,
+        models={name: replace(m, auc=around(aucs[name])) for name, m in study.models.items()},
+        differences=[
+            replace(d, auc=around(aucs[d.first] - aucs[d.second])) for d in study.differences
+        ],
+    )
+    assert re.findall(r"--model (\w+)", comparison(other)) == ([better] if better else [])
 
 
 @pytest.mark.usefixtures("short_fits")
@@ -277,12 +333,14 @@ def test_impact_compares_the_two_values_of_a_binary_number_and_hides_tiny_levels
         ({"cost_ratio": 0}, "--cost-ratio must be"),
         ({"sensitivity": 0.9, "cost_ratio": 2}, "only one of"),
         ({"model": "svm"}, "--model must be 'roger' or 'mlp' or 'logistic'"),
+        ({"models": ["logistic", "svm"]}, "--models must be .* not 'svm'"),
+        ({"models": []}, "--models needs at least one"),
         ({"seed": -1}, "--seed must be"),
         ({"jobs": 0}, "--jobs must be"),
         ({"impact": "smokng"}, "smoking"),
     ],
 )
 def test_a_bad_option_is_refused_before_any_fit(cohort, monkeypatch, options, message):
-    monkeypatch.delattr(_fitting, "_choose")
+    monkeypatch.delattr(_fitting, "LEARNERS")
     with pytest.raises(ValueError, match=message):
         evaluate(cohort, **options)

@@ -77,3 +77,11 @@ def test_places_number_each_groups_rows_by_lot(rng):
     places = places_in_groups(groups, rng).reshape(3, 50)
     assert (np.sort(places, axis=0).T == [0, 1, 2]).all()
     assert set(places[0]) == {0, 1, 2}
+
+
+@pytest.mark.parametrize("events", [13, 80])
+def test_single_rows_get_the_folds_that_groups_of_equal_size_would(events):
+    y, rows, pairs = np.arange(101) < events, np.arange(101), np.arange(202) // 2
+    single = split_into_folds(y, rows, np.random.default_rng(0))
+    paired = split_into_folds(y[pairs], pairs, np.random.default_rng(0))
+    assert np.array_equal(single[pairs], paired)

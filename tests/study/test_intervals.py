@@ -1,3 +1,4 @@
+from dataclasses import astuple
 from functools import partial
 
 import numpy as np
@@ -7,13 +8,15 @@ from sklearn.metrics import roc_auc_score
 
 from roclib import auc
 from roclib.study.evaluate import _intervals
+from roclib.study.evaluate._findings import Estimate
 from roclib.study.evaluate._intervals import (
     bootstrap_aucs,
     degrees_of_freedom,
     percentile_interval,
     proportion_interval,
+    with_refitting,
 )
-from roclib.study.model._fitting import split_into_folds
+from roclib.study.model._fitting import plan, split_into_folds
 
 
 def repeated_patients(rng):
@@ -91,3 +94,31 @@ def test_a_share_has_wilsons_interval_and_copies_add_nothing(hits, copies):
     expected = binomtest(hits, 40).proportion_ci(method="wilson")
     assert estimate.value == hits / 40
     assert (estimate.low, estimate.high) == pytest.approx(tuple(expected))
+
+
+def test_refitting_restores_the_coverage_on_noise(rng):
+    """The learner is the difference between the class means, and its true AUC is one half."""
+    y, groups, covered = np.arange(200) < 50, np.arange(200), []
+    for seed in range(200):
+        X, (folds, trainings) = rng.normal(size=(200, 10)), plan(y, groups, seed)
+        scores, aucs = np.empty(200), []
+        for fold, training in enumerate(trainings[:-1]):
+            test = folds == fold
+            samples = [training.rows, *(training.rows[kept] for kept, _ in training.inner)]
+            fits = [X[test] @ (X[s[y[s]]].mean(0) - X[s[~y[s]]].mean(0)) for s in samples]
+            scores[test] = fits[0]
+            aucs.append([auc(y[test], fit) for fit in fits])
+        own, inner = np.hsplit(np.array(aucs), [1])
+        (resampled,) = bootstrap_aucs(y, scores[np.newaxis], folds, groups, resamples=200)
+        fixed = percentile_interval(own.mean(), resampled, degrees_of_freedom(y, folds, groups))
+        widened = with_refitting(fixed, inner - own, lowest=0)
+        covered.append([ends.low <= 0.5 <= ends.high for ends in (fixed, widened)])
+    without, with_it = np.mean(covered, axis=0)
+    assert without < 0.9
+    assert with_it == pytest.approx(0.95, abs=0.046)  # Three standard errors of the simulation.
+
+
+def test_refitting_adds_nothing_for_a_stable_model_and_keeps_within_the_limits():
+    fixed = Estimate(0.8, 0.7, 0.85)
+    assert astuple(with_refitting(fixed, np.zeros((5, 5)), 0)) == pytest.approx(astuple(fixed))
+    assert with_refitting(fixed, np.ones((5, 1)), 0) == Estimate(0.8, 0, 1)

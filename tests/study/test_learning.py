@@ -120,6 +120,14 @@ def test_the_margin_is_chosen_once_for_each_training_and_then_fixed(monkeypatch)
     assert [fit[:2] for fit in fits[1:]] == [("means", margin)] * 6
 
 
+def test_weight_decay_is_weak_for_an_interaction_and_strong_for_a_noisy_sum(rng):
+    X = rng.normal(size=(300, 20))
+    interaction = as_sample(cohort_of(X[:, :2], X[:, 0] * X[:, 1] > 0))
+    noisy_sum = as_sample(cohort_of(X, X.sum(axis=1) / 4 > rng.logistic(size=300)))
+    assert learnt_on_all_rows("mlp", interaction).settings["alpha"] <= 0.01
+    assert learnt_on_all_rows("mlp", noisy_sum).settings["alpha"] >= 0.03
+
+
 def test_the_margin_sees_a_patient_once_and_a_tenth_of_a_site():
     rows = np.arange(1200)
     patients = Sample(np.empty((1200, 0)), rows < 300, rows // 4, ())

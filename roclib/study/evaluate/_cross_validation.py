@@ -1,20 +1,22 @@
-"""Cross-validate three models on the same folds, and warn of what weakens the results."""
+"""Cross-validate the models on the same folds, and warn of what weakens the results."""
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from roclib._checks import check_choice, check_count, check_positive, check_share
-from roclib.roc import mean_curve, roc_curve
+from roclib.roc import auc, mean_curve, roc_curve
 from roclib.study._messages import Notice, WarningKind
 from roclib.study.columns._cohort import Cohort
 from roclib.study.evaluate import _explanations
-from roclib.study.evaluate._decisions import Decision, decide, measure_calibration, measure_flags
+from roclib.study.evaluate._decisions import Decision, decide
 from roclib.study.evaluate._findings import (
     Design,
     Difference,
@@ -24,18 +26,26 @@ from roclib.study.evaluate._findings import (
     Threshold,
 )
 from roclib.study.evaluate._intervals import (
-    RESAMPLES,
     bootstrap_aucs,
     degrees_of_freedom,
     percentile_interval,
+    resamples_for,
+    with_refitting,
 )
+from roclib.study.evaluate._performance import measure, measure_calibration, measure_flags
 from roclib.study.model._fitting import FOLDS, Learnt, Rows, Sample, Training, learn, plan
 from roclib.study.model._model_file import SavedModel
 from roclib.study.model._risk_model import RiskModel
-from roclib.study.model._scorer import MODEL_NAMES, as_cells, check_size, learn_features
+from roclib.study.model._scorer import (
+    DEFAULT_MODELS,
+    MODEL_NAMES,
+    as_cells,
+    check_size,
+    learn_features,
+)
 from roclib.study.read._cells import one_or_many
 
-_COMPARISONS = ("roger", "logistic"), ("mlp", "logistic"), ("roger", "mlp")
+_BASELINE = "logistic"
 _IMPACTS_BY_DEFAULT = 3
 
 _FEW_EVENTS = 30
@@ -61,7 +71,8 @@ def evaluate(
     sensitivity: float | None = None,
     specificity: float | None = None,
     cost_ratio: float | None = None,
-    model: str = "roger",
+    model: str | None = None,
+    models: str | Iterable[str] | None = None,
     impact: str | Iterable[object] = (),
     seed: int = 0,
     jobs: int | None = None,
@@ -71,10 +82,10 @@ def evaluate(
         sensitivity=sensitivity,
         specificity=specificity,
         cost_ratio=cost_ratio,
-        model=model,
         seed=seed,
         jobs=jobs,
     )
+    model, names = choose_models(model, models)
     seed, sample = int(seed), as_sample(cohort)
     asked = _impact_columns(cohort, impact)
     features = learn_features(sample.cells, np.arange(len(sample.y)), sample.rules)
@@ -83,16 +94,34 @@ def evaluate(
     folds, trainings = plan(sample.y, sample.groups, seed)
     with _one_thread_without_warnings():
         runs = {
-            name: cross_validate(name, sample, folds, trainings, goal, jobs or -1)
-            for name in MODEL_NAMES
+            name: cross_validate(
+                name, sample, folds, trainings, goal, jobs or -1, f"Model {i} of {len(names)}, "
+            )
+            for i, name in enumerate(names, 1)
         }
-    models, differences = _judge(runs, sample, folds, seed)
+    findings, differences = _judge(runs, sample, folds, seed)
 
-    rogers, chosen = runs["roger"].learnt, runs[model]
-    decision = chosen.decisions[-1]
-    fits = [fit for learnt in rogers[:-1] for fit in (learnt.scorer, *learnt.inner_scorers)]
-    profiles = _explanations.profiles(fits, features, sample)
-    columns = asked or _explanations.heaviest_columns(profiles, features)[:_IMPACTS_BY_DEFAULT]
+    chosen = runs[model]
+    decision, scorer = chosen.decisions[-1], chosen.learnt[-1].scorer
+    performance = measure(
+        sample.y,
+        chosen.scores,
+        chosen.risks,
+        chosen.scores >= np.array([fold.threshold for fold in chosen.decisions])[folds],
+        groups=cohort.groups,
+        compared=getattr(cohort, "compared", {}),
+        subgroups=getattr(cohort, "subgroups", {}),
+    )
+    held_out = pd.DataFrame({"fold": folds, "outcome": sample.y})
+    for name, run in runs.items():
+        held_out[f"{name}_score"], held_out[f"{name}_risk"] = run.scores, run.risks
+
+    profiles = None
+    if profiled := next((name for name in (model, *names) if findings[name].formula), None):
+        fits = [s for fit in runs[profiled].learnt[:-1] for s in (fit.scorer, *fit.inner_scorers)]
+        profiles = _explanations.profiles(fits, features, sample)
+    heaviest = _explanations.heaviest_columns(scorer, len(sample.rules))
+    columns = asked or heaviest[:_IMPACTS_BY_DEFAULT]
     sets = {
         c: _explanations.impact_rows(sample.cells[:, c], sample.rules[c], seed) for c in columns
     }
@@ -103,11 +132,12 @@ def evaluate(
             groups=None if cohort.groups is None else len(np.unique(cohort.groups)),
             folds=FOLDS,
             inner_folds=len(trainings[0].inner),
-            resamples=RESAMPLES,
+            resamples=resamples_for(len(sample.y)),
             seed=seed,
+            includes_refitting=True,
         ),
         goal=goal,
-        models=models,
+        models=findings,
         differences=differences,
         chosen=model,
         no_guarantee=decision.no_guarantee,
@@ -117,9 +147,13 @@ def evaluate(
             if sets[c]
         ),
         profiles=profiles,
+        profiled=profiled,
+        performance=replace(performance, auc=findings[model].auc),
+        held_out=held_out,
         notices=(
             *_design_notices(sample, folds, len(features)),
-            *_model_notices(models[model], decision.calibrator.slope),
+            *_model_notices(findings[model], decision.calibrator.slope),
+            *performance.notices,
             *(_no_impact_notice(sample.rules[c].name) for c in asked if not sets[c]),
         ),
         risk_model=RiskModel(
@@ -128,7 +162,7 @@ def evaluate(
                 target=cohort.target,
                 positive=cohort.positive,
                 rules=cohort.rules,
-                scorer=chosen.learnt[-1].scorer,
+                scorer=scorer,
                 calibrator=decision.calibrator,
                 threshold=decision.threshold,
             )
@@ -156,9 +190,15 @@ def _one_thread_without_warnings() -> Iterator[None]:
 
 
 def cross_validate(
-    name: str, sample: Sample, folds: Rows, trainings: Sequence[Training], goal: Goal, jobs: int
+    name: str,
+    sample: Sample,
+    folds: Rows,
+    trainings: Sequence[Training],
+    goal: Goal,
+    jobs: int,
+    progress: str = "",
 ) -> CrossValidation:
-    learnt = learn(name, sample, trainings, jobs)
+    learnt = learn(name, sample, trainings, jobs, progress)
     decisions = [
         decide(
             sample.y[fit.held_out], fit.held_out_scores, sample.groups[fit.held_out], goal, t.seed
@@ -178,16 +218,19 @@ def _judge(
 ) -> tuple[dict[str, ModelFindings], tuple[Difference, ...]]:
     y, groups = sample.y, sample.groups
     scores = np.array([run.scores for run in runs.values()])
-    resampled = dict(zip(runs, bootstrap_aucs(y, scores, folds, groups, seed=seed), strict=True))
+    draws = bootstrap_aucs(y, scores, folds, groups, resamples=resamples_for(len(y)), seed=seed)
+    resampled = dict(zip(runs, draws, strict=True))
     freedom = degrees_of_freedom(y, folds, groups)
-    models = {}
+    models, changes = {}, {}
     for name, run in runs.items():
         curves = [roc_curve(y[folds == k], run.scores[folds == k]) for k in range(FOLDS)]
         aucs = tuple(curve.auc for curve in curves)
+        changes[name] = _inner_aucs(run, sample, folds) - np.array(aucs)[:, np.newaxis]
+        fixed = percentile_interval(float(np.mean(aucs)), resampled[name], freedom)
         threshold = _threshold(run, [d.threshold for d in run.decisions], sample, folds)
         assert threshold is not None
         models[name] = ModelFindings(
-            auc=percentile_interval(float(np.mean(aucs)), resampled[name], freedom),
+            auc=with_refitting(fixed, changes[name], lowest=0.0),
             fold_aucs=aucs,
             curve=mean_curve(curves),
             threshold=threshold,
@@ -197,13 +240,25 @@ def _judge(
                 run.learnt[-1].scorer, run.decisions[-1].calibrator, sample
             ),
             settings=run.learnt[-1].settings,
+            fold_settings=tuple(fit.settings for fit in run.learnt[:-1]),
         )
     differences = []
-    for first, second in _COMPARISONS:
+    pairs = combinations(sorted(runs, key=lambda name: name == _BASELINE), 2)
+    for first, second in sorted(pairs, key=lambda pair: _BASELINE not in pair):
         gap = models[first].auc.value - models[second].auc.value
-        estimate = percentile_interval(gap, resampled[first] - resampled[second], freedom)
+        fixed = percentile_interval(gap, resampled[first] - resampled[second], freedom)
+        estimate = with_refitting(fixed, changes[first] - changes[second], lowest=-1.0)
         differences.append(Difference(first, second, estimate))
     return models, tuple(differences)
+
+
+def _inner_aucs(run: CrossValidation, sample: Sample, folds: Rows) -> list[list[float]]:
+    """For each fold, the AUCs of its inner models on its test rows."""
+    tests = (np.flatnonzero(folds == fold) for fold in range(FOLDS))
+    return [
+        [auc(sample.y[rows], inner.scores(sample.cells, rows)) for inner in fit.inner_scorers]
+        for fit, rows in zip(run.learnt[:-1], tests, strict=True)
+    ]
 
 
 def _threshold(
@@ -226,12 +281,13 @@ def check_options(
     sensitivity: object = None,
     specificity: object = None,
     cost_ratio: object = None,
-    model: object = "roger",
+    model: object = None,
+    models: object = None,
     seed: object = 0,
     jobs: object = None,
 ) -> Goal:
     """Refuse a bad option, and say what the threshold is for."""
-    check_choice("--model", model, tuple(MODEL_NAMES))
+    choose_models(model, models)
     check_count("--seed", seed, least=0)
     if jobs is not None and jobs != -1:  # joblib's way to ask for every core
         check_count("--jobs", jobs)
@@ -249,6 +305,18 @@ def check_options(
     return Goal("youden", None)
 
 
+def choose_models(model: object, models: object) -> tuple[str, list[str]]:
+    """The model to save, and those to compare, to which it is added if necessary."""
+    requested = DEFAULT_MODELS if models is None else one_or_many(models)
+    names = [check_choice("--models", name, tuple(MODEL_NAMES)) for name in requested]
+    if not names:
+        raise ValueError(f"--models needs at least one of {', '.join(MODEL_NAMES)}.")
+    if model is None:
+        model = "roger" if "roger" in names else names[0]
+    saved = check_choice("--model", model, tuple(MODEL_NAMES))
+    return saved, list(dict.fromkeys([*names, saved]))
+
+
 def _design_notices(sample: Sample, folds: Rows, n_features: int) -> Iterator[Notice]:
     count, kind = min(
         (len(np.unique(sample.groups[sample.y])), "events"),
@@ -258,23 +326,24 @@ def _design_notices(sample: Sample, folds: Rows, n_features: int) -> Iterator[No
         yield Notice(
             None,
             WarningKind.ROUGH_INTERVALS,
-            f"With only {count} independent {kind}, the intervals are likely to be too narrow, "
-            "and the threshold is unsteady.",
+            f"With only {count} independent {kind}, the confidence intervals may be too narrow, "
+            "and another sample could give a very different threshold.",
         )
     if count < _EVENTS_PER_WEIGHT * n_features:
         yield Notice(
             None,
             WarningKind.MANY_WEIGHTS,
-            f"The models fit {n_features:,} weights or more to {count:,} independent {kind}, so "
-            "single weights mean little.",
-            "The AUCs are still from held-out rows.",
+            f"Each model fits at least {n_features:,} weights to only {count:,} independent "
+            f"{kind}, so the individual weights are unreliable.",
+            "The AUCs remain valid, because they are measured on held-out rows.",
         )
     if (largest := np.bincount(folds).max() / len(folds)) > _LARGEST_FOLD:
         yield Notice(
             None,
             WarningKind.UNEVEN_FOLDS,
             f"Large groups put {largest:.0%} of the rows into one fold.",
-            "Each fold counts equally in an AUC, and each row in the other figures.",
+            "A model's AUC gives each fold equal weight. The other results give each row equal "
+            "weight.",
         )
     if (inside := _pairs_within_groups(sample, folds)) > _MOST_PAIRS_WITHIN_GROUPS:
         yield Notice(
@@ -282,7 +351,7 @@ def _design_notices(sample: Sample, folds: Rows, n_features: int) -> Iterator[No
             WarningKind.LARGE_GROUPS,
             f"The groups are so large that {inside:.0%} of the pairs that an AUC compares lie "
             "within one group.",
-            "Across new groups, the AUC may fall outside its interval.",
+            "In new groups, the AUC may lie outside its confidence interval.",
         )
 
 
@@ -301,14 +370,14 @@ def _model_notices(findings: ModelFindings, slope: float) -> Iterator[Notice]:
         yield Notice(
             None,
             WarningKind.FLAT_RISK,
-            "Held-out rows with higher scores had no more events, so the saved model gives every "
-            "row the same risk, and its flags mean nothing.",
+            "The event rate of held-out rows did not increase with the score. The saved model "
+            "therefore gives every row the same risk, and its predicted classes are uninformative.",
         )
     if findings.auc.value >= _NEAR_PERFECT:
         yield Notice(
             None,
             WarningKind.NEAR_PERFECT,
-            "The ranking is almost perfect.",
+            "The model separates events from non-events almost perfectly.",
             "Check that no column was recorded after the outcome, "
             "and that --group names the patient if patients repeat.",
         )
@@ -317,8 +386,8 @@ def _model_notices(findings: ModelFindings, slope: float) -> Iterator[Notice]:
         yield Notice(
             None,
             WarningKind.EXTREME_THRESHOLD,
-            f"The threshold flagged {'none' if achieved.ppv is None else 'all'} of the test rows: "
-            "on this table, no other choice met the goal better.",
+            f"Every held-out row was predicted {'negative' if achieved.ppv is None else 'positive'}"
+            ". On this dataset, no other threshold met the goal better.",
         )
 
 

@@ -1,4 +1,4 @@
-"""Choose the calibrator and the thresholds on held-out scores, and measure them on test rows."""
+"""Choose the calibrator and the thresholds on the held-out scores of the inner folds."""
 
 from dataclasses import dataclass
 
@@ -8,14 +8,11 @@ from scipy.special import logit
 
 from roclib._logistic import fixed_logistic
 from roclib.roc import guaranteed_threshold, roc_curve
-from roclib.study.evaluate._findings import LEVEL, Achieved, Calibration, CalibrationBin, Goal
-from roclib.study.evaluate._intervals import proportion_interval
-from roclib.study.model._fitting import Rows, places_in_groups
+from roclib.study.evaluate._findings import LEVEL, Goal
+from roclib.study.model._fitting import Rows, centre_and_scale, places_in_groups
 from roclib.study.model._scorer import Calibrator
 
 _FURTHEST = 8.0  # deviations; one wild score on the wrong side would flatten the sigmoid
-
-_MOST_BINS, _EVENTS_PER_BIN, _FEWEST_ROWS_PER_BIN = 10, 5, 10
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,8 @@ def fit_calibrator(y: NDArray[np.bool_], scores: NDArray) -> Calibrator:
     """Platt's sigmoid. It is flat, and never falling, if higher scores are no riskier."""
     # Platt's targets stop short of 0 and 1, which keeps the slope finite under perfect ranking.
     targets = np.where(y, (y.sum() + 1) / (y.sum() + 2), 1 / ((~y).sum() + 2))
-    scores = np.clip(scores, -_FURTHEST, _FURTHEST)
+    centre, scale = centre_and_scale(scores)
+    scores = np.clip(scores, centre - _FURTHEST * scale, centre + _FURTHEST * scale)
     if np.ptp(scores) > 1e-9:
         fit = fixed_logistic(1e8, tol=1e-10).fit(
             np.tile(scores, 2)[:, np.newaxis],
@@ -90,45 +88,3 @@ def _midpoint_below(threshold: float, scores: NDArray) -> float:
     if len(lower) == 0:
         return threshold - 1
     return float(lower.max() + 1 if np.isinf(threshold) else lower.max() / 2 + threshold / 2)
-
-
-def measure_flags(y: NDArray[np.bool_], flags: NDArray[np.bool_], groups: Rows) -> Achieved:
-    return Achieved(
-        true_positives=int(np.sum(y & flags)),
-        false_negatives=int(np.sum(y & ~flags)),
-        false_positives=int(np.sum(~y & flags)),
-        true_negatives=int(np.sum(~y & ~flags)),
-        sensitivity=proportion_interval(flags[y], groups[y]),
-        specificity=proportion_interval(~flags[~y], groups[~y]),
-        ppv=proportion_interval(y[flags], groups[flags]) if flags.any() else None,
-        npv=None if flags.all() else proportion_interval(~y[~flags], groups[~flags]),
-    )
-
-
-def measure_calibration(y: NDArray[np.bool_], risks: NDArray, groups: Rows) -> Calibration:
-    return Calibration(
-        bins=tuple(
-            CalibrationBin(
-                rows=len(rows),
-                predicted=float(risks[rows].mean()),
-                observed=proportion_interval(y[rows], groups[rows]),
-            )
-            for rows in _bins(y, risks)
-        ),
-        mean_risk=float(risks.mean()),
-        event_rate=float(y.mean()),
-        brier=float(np.mean((risks - y) ** 2)),
-        brier_of_event_rate=float(y.var()),
-    )
-
-
-def _bins(y: NDArray[np.bool_], risks: NDArray) -> list[Rows]:
-    """Bins of about equal size. Tied risks stay together, since the file may be sorted by y."""
-    order = np.argsort(risks, stable=True)
-    ordered = risks[order]
-    count = int(np.clip(min(y.sum(), (~y).sum()) // _EVENTS_PER_BIN, 2, _MOST_BINS))
-    cuts = [0]
-    for cut in ordered.searchsorted(ordered[np.arange(1, count) * len(y) // count]):
-        if min(cut - cuts[-1], len(y) - cut) >= _FEWEST_ROWS_PER_BIN:
-            cuts.append(cut)
-    return np.split(order, cuts[1:])

@@ -80,10 +80,13 @@ def profiles(runs: Sequence[Scorer], features: Sequence[Feature], sample: Sample
     return WeightProfiles(weights=pd.DataFrame(weights, columns=names).rename_axis("run"))
 
 
-def heaviest_columns(weights: WeightProfiles, features: Sequence[Feature]) -> list[int]:
-    """The columns, by falling sum of their features' squared median weights."""
-    squares = weights.weights.median().to_numpy() ** 2
-    return np.argsort(-np.bincount([f.column for f in features], squares), stable=True).tolist()
+def heaviest_columns(scorer: Scorer, n_columns: int) -> list[int]:
+    """The columns, by decreasing sum of their standardised features' squared weights."""
+    weights = scorer.output[0, :-1]
+    if scorer.hidden is not None:  # Add up the paths from each feature to the network's output.
+        weights = abs(weights) @ abs(scorer.hidden[:, :-1])
+    columns = np.array([feature.column for feature in scorer.features], np.intp)
+    return np.argsort(-np.bincount(columns, weights**2, n_columns), stable=True).tolist()
 
 
 def impact_rows(column: NDArray, rule: ColumnRule, seed: int) -> dict[str, NDArray[np.intp]]:

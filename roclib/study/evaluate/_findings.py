@@ -1,22 +1,26 @@
-"""The numbers of a study. All are summaries: none is a row of the table."""
+"""The results of a study or a validation. Only `Evaluation.held_out` describes single rows.
 
-from dataclasses import dataclass
-from typing import Literal
+Saved pickles hold these classes, so a field that is added needs a default.
+"""
+
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
 from roclib.explain import WeightProfiles
-from roclib.roc import AverageCurve
+from roclib.roc import AverageCurve, DecisionCurve
 from roclib.study._messages import Notice
 from roclib.study.model._risk_model import RiskModel
 
-LEVEL = 0.95  # of every interval, and of the guarantee
+LEVEL = 0.95  # of every confidence interval, and of the guarantee
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure from the test rows. Its interval allows for groups, and leaves out refitting."""
+    """A value and its confidence interval, which allows for groups."""
 
     value: float
     low: float
@@ -25,7 +29,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Difference:
-    """The AUC of `first` less that of `second`, which are keys of `MODEL_NAMES`."""
+    """The AUC of `first` minus that of `second`, which are keys of `MODEL_NAMES`."""
 
     first: str
     second: str
@@ -46,7 +50,7 @@ class Goal:
 
 @dataclass(frozen=True, kw_only=True)
 class Achieved:
-    """What each fold's own threshold did on that fold's test rows, added over the folds."""
+    """A confusion matrix and its rates. In a study, each fold uses its own threshold."""
 
     true_positives: int
     false_negatives: int
@@ -54,13 +58,13 @@ class Achieved:
     true_negatives: int
     sensitivity: Estimate
     specificity: Estimate
-    ppv: Estimate | None  # None if no row was flagged
-    npv: Estimate | None  # None if every row was
+    ppv: Estimate | None  # None if no row is predicted positive
+    npv: Estimate | None  # None if every row is
 
 
 @dataclass(frozen=True, kw_only=True)
 class Threshold:
-    """The model fitted on all rows flags a row whose score is at least `score`."""
+    """The model fitted on all rows predicts positive if a row's score is at least `score`."""
 
     score: float
     risk: float  # the calibrated risk at that score
@@ -78,13 +82,82 @@ class CalibrationBin:
 
 @dataclass(frozen=True, kw_only=True)
 class Calibration:
-    """Risks on the test rows, against what happened."""
+    """Predicted risks against outcomes, as in `roclib.calibration`."""
 
     bins: tuple[CalibrationBin, ...]
     mean_risk: float
     event_rate: float
     brier: float
     brier_of_event_rate: float  # of giving every row the event rate
+    observed_over_expected: float | None = None  # None if every risk is 0
+    intercept: Estimate | None = None
+    slope: Estimate | None = None
+    curve: dict[str, NDArray[np.float64]] | None = None  # "predicted" and "observed"
+    note: str | None = None  # why those three are None, or which rows the first two omit
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComparedScore:
+    """An existing score beside the model's, on the rows that have both."""
+
+    column: str
+    rows: int
+    events: int
+    auc: Estimate | None = None  # None, like the next two, if a class is in fewer than two groups
+    model_auc: Estimate | None = None
+    difference: Estimate | None = None  # the model's AUC minus the existing score's
+
+
+@dataclass(frozen=True, kw_only=True)
+class Subgroup:
+    """The rows with one label in a column. A value that they cannot estimate is None."""
+
+    column: str
+    label: str | None  # None for the rows whose label is missing
+    rows: int
+    events: int
+    auc: Estimate | None
+    calibration: Calibration
+    sensitivity: Estimate | None
+    specificity: Estimate | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Performance:
+    """How one model's predictions perform on rows that it was not trained on."""
+
+    rows: int
+    events: int
+    auc: Estimate | None  # None if a class is in fewer than two groups
+    calibration: Calibration
+    decision_curve: DecisionCurve
+    at_threshold: Achieved
+    compared: tuple[ComparedScore, ...]
+    subgroups: tuple[Subgroup, ...]
+    notices: tuple[Notice, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Strict JSON, without the notices, which the caller lists among its own warnings."""
+        return {key: value for key, value in as_json(self).items() if key != "notices"}
+
+
+def as_json(value: Any) -> Any:
+    """Plain data, with None for NaN. An estimate `x` gives the keys `x` and `x_interval`."""
+    if is_dataclass(value):
+        parts = {}
+        for field in fields(value):
+            parts[field.name] = part = getattr(value, field.name)
+            if Estimate in (field.type, *get_args(field.type)):
+                parts[field.name] = part and part.value
+                parts[f"{field.name}_interval"] = part and (part.low, part.high)
+        value = parts
+    if isinstance(value, dict):
+        return {key: as_json(part) for key, part in value.items() if not key.startswith("_")}
+    if isinstance(value, tuple | np.ndarray):
+        return [as_json(part) for part in value]
+    if isinstance(value, float):
+        return float(value) if np.isfinite(value) else None
+    return value
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,6 +187,13 @@ class Formula:
     risk_slope: float
     risk_offset: float
 
+    def log_odds(self) -> Self:
+        """The formula whose sum is the log-odds of the risk, so exp(weight) is an odds ratio."""
+        slope = self.risk_slope
+        terms = tuple(replace(term, weight=slope * term.weight) for term in self.terms)
+        intercept = slope * self.intercept + self.risk_offset
+        return replace(self, intercept=intercept, terms=terms, risk_slope=1.0, risk_offset=0.0)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ModelFindings:
@@ -126,7 +206,8 @@ class ModelFindings:
     guaranteed: Threshold | None  # None if no rate was wanted, or see `Evaluation.no_guarantee`
     calibration: Calibration
     formula: Formula | None  # None for the network
-    settings: dict[str, float]  # chosen on all rows: {"margin": ...}, {"C": ...} or nothing
+    settings: dict[str, float]  # tuned on all rows: "margin", "alpha" (weight decay) or "C"
+    fold_settings: tuple[dict[str, float], ...] = ()  # tuned on each fold's training rows
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -163,6 +244,7 @@ class Design:
     inner_folds: int  # 1 stands for one held-out part
     resamples: int
     seed: int
+    includes_refitting: bool = False  # in the intervals of the models' AUCs and their differences
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -171,11 +253,34 @@ class Evaluation:
 
     design: Design
     goal: Goal
-    models: dict[str, ModelFindings]  # keyed and ordered as `MODEL_NAMES`
-    differences: tuple[Difference, ...]  # roger − logistic, mlp − logistic, roger − mlp
+    models: dict[str, ModelFindings]  # keyed as `MODEL_NAMES`, in the order requested
+    differences: tuple[Difference, ...]  # every pair, starting with those against logistic
     chosen: str  # the model that is saved, and whose risks `impacts` shows
     no_guarantee: str | None  # a sentence, if a rate was wanted and the rows are too few
     impacts: tuple[ColumnImpact, ...]  # if none was asked for, the columns that weigh most
-    profiles: WeightProfiles  # a run for each fit of ROGER, each to a different part of the rows
+    profiles: WeightProfiles | None  # a run for each fit of `profiled`, on different rows
     notices: tuple[Notice, ...]  # to be shown after the cohort's own
     risk_model: RiskModel  # `risk_model._to_json()` is the text of model.json
+    # The saved model if it is linear, and otherwise the first linear one, if any was compared.
+    profiled: str | None = "roger"
+    performance: Performance | None = None  # of the saved model's held-out predictions
+    held_out: pd.DataFrame | None = None  # fold, outcome, and each model's score and risk
+
+    @property
+    def better_model(self) -> str | None:
+        """The best of the models whose AUC exceeds the saved one's with an interval above 0."""
+        winners = [
+            gap.first if gap.auc.value > 0 else gap.second
+            for gap in self.differences
+            if gap.clear and self.chosen == (gap.second if gap.auc.value > 0 else gap.first)
+        ]
+        return max(winners, key=lambda name: self.models[name].auc.value, default=None)
+
+    def predictions(self, rows: ArrayLike) -> pd.DataFrame:
+        """A new table of the held-out predictions, whose first column is the given row numbers."""
+        if self.held_out is None:
+            raise ValueError(
+                "This study was made by a release that did not keep the held-out predictions. "
+                "Run the study again."
+            )
+        return self.held_out.assign(row=np.asarray(rows))[["row", *self.held_out.columns]]

@@ -1,4 +1,4 @@
-"""Intervals that count a group's rows together. They hold the fitted models fixed."""
+"""Confidence intervals that allow for correlation between the rows of a group."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,10 +6,18 @@ from scipy.stats import norm, t
 
 from roclib._parallel import run_jobs
 from roclib._seeds import spawn_streams
+from roclib.roc._curve import _wilson_interval
 from roclib.study.evaluate._findings import LEVEL, Estimate
+from roclib.study.model._fitting import FOLDS
 
 RESAMPLES = 2000
+_RESAMPLES_IF_LARGE, _LARGE = 500, 20_000
 _CELLS_AT_ONCE = 500_000
+
+
+def resamples_for(rows: int) -> int:
+    """Fewer for a large dataset, where resampling would take longer than logistic regression."""
+    return _RESAMPLES_IF_LARGE if rows > _LARGE else RESAMPLES
 
 
 def bootstrap_aucs(
@@ -107,16 +115,29 @@ def percentile_interval(value: float, resampled: NDArray, freedom: int) -> Estim
     return Estimate(value, min(float(low), value), max(float(high), value))
 
 
+def with_refitting(fixed: Estimate, changes: NDArray, lowest: float) -> Estimate:
+    """Widen the interval of a mean over folds by the variance that is due to the training rows.
+
+    Each row is tested in one fold and trains the models of all the others, so the folds' AUCs are
+    correlated. To second order, their covariances add at most as much variance as the training
+    rows cause in the folds separately. A delete-a-group jackknife estimates that: `changes[k, j]`
+    is the change in fold k's result when inner fold j is left out of its training rows.
+    """
+    variance = (FOLDS - 1) * np.mean(changes**2) / len(changes)
+    added, value = norm.ppf((1 + LEVEL) / 2) * np.sqrt(variance), fixed.value
+    below, above = np.hypot([value - fixed.low, fixed.high - value], added).tolist()
+    return Estimate(value, max(lowest, value - below), min(1.0, value + above))
+
+
+def design_effect(residuals: NDArray, groups: NDArray[np.intp]) -> float:
+    """The factor, at least 1, by which groups increase the variance of the residuals' sum."""
+    return max(1.0, float(np.sum(np.bincount(groups, residuals) ** 2) / np.sum(residuals**2)))
+
+
 def proportion_interval(hits: NDArray[np.bool_], groups: NDArray[np.intp]) -> Estimate:
-    """The share of hits, with Wilson's interval for as many rows as the groups are worth."""
-    codes = np.unique(groups, return_inverse=True)[1]
-    rows, count, rate = len(hits), int(codes.max()) + 1, float(hits.mean())
-    variance = float(np.sum(np.bincount(codes, hits - rate) ** 2)) / rows**2
-    if count > 1 and 0 < rate < 1:
-        worth = rate * (1 - rate) / max(variance, rate * (1 - rate) / rows)
-    else:  # Nothing shows how alike a group's rows are, so they count as one.
-        worth = count
-    pull = float(norm.ppf((1 + LEVEL) / 2)) ** 2 / worth
-    middle = (rate + pull / 2) / (1 + pull)
-    reach = (pull * rate * (1 - rate) + pull**2 / 4) ** 0.5 / (1 + pull)
-    return Estimate(rate, min(rate, max(0.0, middle - reach)), max(rate, min(1.0, middle + reach)))
+    """The fraction of hits, with Wilson's interval at the effective sample size."""
+    rate, size = float(hits.mean()), float(len(np.unique(groups)))
+    # Otherwise the correlation within a group cannot be estimated, and each group counts once.
+    if size > 1 and 0 < rate < 1:
+        size = len(hits) / design_effect(hits - rate, groups)
+    return Estimate(rate, *_wilson_interval(rate, size))

@@ -1,4 +1,4 @@
-"""The study's folds and its confidence interval, for scores from the user's own model."""
+"""The study's folds and its bootstrap interval, for scores from the user's own model."""
 
 import numpy as np
 import pandas as pd
@@ -69,10 +69,11 @@ def cross_validated_auc(
     n_resamples: int = RESAMPLES,
     seed: int = 0,
 ) -> AucInterval:
-    """The mean AUC over folds, with the 95% confidence interval of :func:`~roclib.run_study`.
+    """The mean AUC over folds, with a 95% confidence interval.
 
     The interval is a percentile bootstrap that resamples whole groups within each fold. It holds
     the scores fixed, so it omits the variation from refitting a model and can be too narrow.
+    :func:`~roclib.run_study` starts from this interval, and widens it to include that variation.
 
     Parameters
     ----------

@@ -1,6 +1,6 @@
 """Split the rows into folds that share no group, and fit one kind of model to each training set."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -13,6 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from roclib._logistic import chosen_cost, fixed_logistic, tuned_logistic
 from roclib._parallel import run_jobs
 from roclib.mlp import SplitErrorMLP
+from roclib.roc import auc
 from roclib.roger import RogerClassifier
 from roclib.study.columns._rules import ColumnRule
 from roclib.study.model._scorer import MODEL_NAMES, Scorer, learn_features, standardised
@@ -23,6 +24,8 @@ MOST_ROWS_FOR_INNER_FOLDS = 20_000
 Rows = NDArray[np.intp]
 
 MOST_ROWS_FOR_MARGIN = 5000
+WEIGHT_DECAYS = 0.3, 0.1, 0.03, 0.01, 0.001  # A tie goes to the first, which is the strongest.
+_TUNING_SPEEDUP = 5
 _TAIL = 0.025  # The share of scores at each end that is pulled in before their scale is taken.
 _ROWS_PER_TIED_SCORE = 5
 
@@ -71,9 +74,13 @@ def split_into_folds(y: NDArray[np.bool_], groups: Rows, generator: np.random.Ge
     order = np.lexsort(
         (generator.permutation(len(sizes)), -sizes[:, 1], -sizes[:, 0], ~sizes.all(axis=1))
     )
+    fold_of_group = np.empty(len(sizes), np.intp)
+    if len(sizes) == len(y):  # With one row in each group, the loop below only takes turns.
+        turns = np.concatenate([np.arange(rare.sum()), np.arange((~rare).sum())])
+        fold_of_group[order] = turns % FOLDS
+        return fold_of_group[codes]
     # For each class and fold: the groups that hold the class, and its rows.
     loads = [[(0, 0.0)] * FOLDS, [(0, 0.0)] * FOLDS]
-    fold_of_group = np.empty(len(sizes), np.intp)
     for group, size in zip(order.tolist(), sizes[order].tolist(), strict=True):
         leading = loads[0 if size[0] else 1]
         fold_of_group[group] = fold = leading.index(min(leading))
@@ -111,17 +118,18 @@ class Learnt:
     held_out_scores: NDArray[np.float64]  # on the scale of `scorer`
 
 
-def learn(name: str, sample: Sample, trainings: Sequence[Training], jobs: int) -> list[Learnt]:
-    """Nothing in a training's result depends on any row outside it."""
-    step = f"Model {list(MODEL_NAMES).index(name) + 1} of 3, {MODEL_NAMES[name]}"
+def learn(
+    name: str, sample: Sample, trainings: Sequence[Training], jobs: int, progress: str = ""
+) -> list[Learnt]:
+    """Tune and fit a model for each training. No result depends on a row outside its training."""
+    learner, step = LEARNERS[name], progress + MODEL_NAMES[name]
     # scikit-learn's solver steers by the warning filters, which threads share, and only the main
     # thread would hear Ctrl-C in it.
     jobs = 1 if name == "logistic" else jobs
-    settings = run_jobs(
-        partial(_choose, name, sample), trainings, n_jobs=jobs, label=f"{step}, tuning"
-    )
+    tune = partial(learner.tune, sample)
+    settings = run_jobs(tune, trainings, n_jobs=jobs, label=f"{step}, tuning")
     fits = [
-        (rows, _estimator(name, chosen, training.seed + number))
+        (rows, learner.estimator(**chosen, random_state=training.seed + number))
         for training, chosen in zip(trainings, settings, strict=True)
         for number, rows in enumerate(
             [training.rows, *(training.rows[i] for i, _ in training.inner)]
@@ -134,19 +142,40 @@ def learn(name: str, sample: Sample, trainings: Sequence[Training], jobs: int) -
     ]
 
 
-def _choose(name: str, sample: Sample, training: Training) -> dict[str, float]:
-    """The one setting that a training's inner models and its own model will share."""
-    if name == "mlp":
-        return {}
-    rows = rows_for_margin(sample, training) if name == "roger" else training.rows
-    features = learn_features(sample.cells, rows, sample.rules)
-    if not features:
-        return {"margin": 0.0} if name == "roger" else {"C": 1.0}
-    matrix, y = standardised(sample.cells, rows, features), sample.y[rows]
-    if name == "roger":
-        search = RogerClassifier(init="means", margin="auto", random_state=training.seed)
-        return {"margin": float(search.fit(matrix, y).margin_)}
+def _tune_penalty(sample: Sample, training: Training) -> dict[str, float]:
+    if not (features := learn_features(sample.cells, training.rows, sample.rules)):
+        return {"C": 1.0}
+    matrix, y = standardised(sample.cells, training.rows, features), sample.y[training.rows]
     return {"C": chosen_cost(tuned_logistic(list(training.inner)).fit(matrix, y))}
+
+
+def _tune_decay(sample: Sample, training: Training) -> dict[str, float]:
+    """The weight decay with the best mean AUC on the inner folds."""
+    if not (features := learn_features(sample.cells, training.rows, sample.rules)):
+        return {"alpha": WEIGHT_DECAYS[0]}
+    X, y = standardised(sample.cells, training.rows, features, np.float32), sample.y[training.rows]
+    network = SplitErrorMLP(lambdas="balanced", random_state=training.seed)
+    # Fewer and longer steps follow nearly the same path of gradient descent in less time.
+    network.n_epochs //= _TUNING_SPEEDUP
+    network.learning_rate *= _TUNING_SPEEDUP
+
+    def total_auc(alpha: float) -> float:
+        network.alpha = alpha
+        return sum(
+            auc(y[test], network.fit(X[train], y[train]).decision_function(X[test]))
+            for train, test in training.inner
+        )
+
+    return {"alpha": max(WEIGHT_DECAYS, key=total_auc)}
+
+
+def _tune_margin(sample: Sample, training: Training) -> dict[str, float]:
+    rows = rows_for_margin(sample, training)
+    if not (features := learn_features(sample.cells, rows, sample.rules)):
+        return {"margin": 0.0}
+    search = RogerClassifier(init="means", margin="auto", random_state=training.seed)
+    search.fit(standardised(sample.cells, rows, features), sample.y[rows])
+    return {"margin": float(search.margin_)}
 
 
 def rows_for_margin(sample: Sample, training: Training) -> Rows:
@@ -167,12 +196,19 @@ def rows_for_margin(sample: Sample, training: Training) -> Rows:
     return np.sort(np.concatenate([rare, common[: MOST_ROWS_FOR_MARGIN - len(rare)]]))
 
 
-def _estimator(name: str, settings: dict[str, float], seed: int) -> BaseEstimator:
-    if name == "roger":
-        return RogerClassifier(init="means", margin=settings["margin"], random_state=seed)
-    if name == "mlp":
-        return SplitErrorMLP(lambdas="balanced", random_state=seed)
-    return fixed_logistic(settings["C"])
+@dataclass(frozen=True)
+class Learner:
+    """A kind of model. A training's own model and its inner models share the tuned settings."""
+
+    tune: Callable[[Sample, Training], dict[str, float]]
+    estimator: Callable[..., BaseEstimator]  # takes the settings and `random_state` as keywords
+
+
+LEARNERS = {
+    "roger": Learner(_tune_margin, lambda **chosen: RogerClassifier(init="means", **chosen)),
+    "mlp": Learner(_tune_decay, partial(SplitErrorMLP, lambdas="balanced")),
+    "logistic": Learner(_tune_penalty, lambda C, random_state: fixed_logistic(C)),
+}
 
 
 def fit_scorer(sample: Sample, rows: Rows, estimator: BaseEstimator) -> Scorer:
@@ -191,10 +227,10 @@ def fit_scorer(sample: Sample, rows: Rows, estimator: BaseEstimator) -> Scorer:
         scorer = Scorer(features, estimator.hidden_weights_, estimator.output_weights_)
     else:
         scorer = Scorer(features, None, np.column_stack([estimator.coef_, estimator.intercept_]))
-    return scorer.rescaled(*_centre_and_scale(scorer.scores(sample.cells, rows)))
+    return scorer.rescaled(*centre_and_scale(scorer.scores(sample.cells, rows)))
 
 
-def _centre_and_scale(scores: NDArray) -> tuple[float, float]:
+def centre_and_scale(scores: NDArray) -> tuple[float, float]:
     """The mean and deviation, with the tails pulled in so that one wild value cannot set them."""
     ordered, tail = np.sort(scores), int(np.ceil(_TAIL * len(scores)))
     for values in np.clip(scores, ordered[tail], ordered[-1 - tail]), scores:

@@ -14,6 +14,7 @@ from roclib.mlp._network import output_sum
 from roclib.study.columns._rules import ColumnRule
 
 MODEL_NAMES = {"roger": "ROGER", "mlp": "balanced network", "logistic": "logistic regression"}
+DEFAULT_MODELS = "roger", "mlp", "logistic"
 
 # Being missing becomes a feature of its own when it is at least this common.
 _FEWEST_MISSING, _LEAST_MISSING_SHARE = 10, 0.05
@@ -98,7 +99,7 @@ def check_size(rows: int, features: int) -> None:
     """Categories can turn a table within the reader's limits into one that fills the memory."""
     if features > (most := min(_MOST_FEATURES, _MOST_VALUES // rows)):
         raise ValueError(
-            f"With one for each category, the columns make {features:,} features, over the limit "
+            f"After one-hot encoding, the columns give {features:,} features, over the limit "
             f"of {most:,} for {rows:,} rows. Leave some columns out with --exclude."
         )
 

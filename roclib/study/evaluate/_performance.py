@@ -1,0 +1,207 @@
+"""Measure predictions against outcomes: held-out rows in a study, or a later cohort."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import expit, logit
+
+from roclib.roc import auc_interval, calibration, compare_auc, decision_curve
+from roclib.roc._curve import _wilson_interval
+from roclib.roc._risks import _fit_intercept
+from roclib.study._messages import Notice, WarningKind, counted, quoted
+from roclib.study.evaluate._findings import (
+    Achieved,
+    Calibration,
+    CalibrationBin,
+    ComparedScore,
+    Estimate,
+    Performance,
+    Subgroup,
+)
+from roclib.study.evaluate._intervals import design_effect, proportion_interval
+from roclib.study.model._fitting import Rows
+
+Mask = NDArray[np.bool_]
+
+_MOST_BINS, _EVENTS_PER_BIN, _FEWEST_ROWS_PER_BIN = 10, 5, 10
+
+
+def measure(
+    y: Mask,
+    scores: NDArray,
+    risks: NDArray,
+    flags: Mask,
+    *,
+    groups: Rows | None = None,
+    compared: Mapping[str, NDArray] | None = None,
+    subgroups: Mapping[str, Any] | None = None,
+) -> Performance:
+    """Measure fixed predictions. `y` must hold both classes, and `groups` are numbers from 0.
+
+    `flags` marks the rows that are predicted positive. `compared` holds existing scores, with NaN
+    where one is missing, and `subgroups` holds columns of labels, with None where one is missing.
+    """
+    if y.all() or not y.any():
+        raise ValueError(
+            f"The rows have no {'non-events' if y.any() else 'events'}. Performance can be "
+            "measured only if there are both events and non-events."
+        )
+    groups = np.arange(len(y)) if groups is None else groups
+    others = tuple(
+        _compare(column, y, scores, values, groups) for column, values in (compared or {}).items()
+    )
+    return Performance(
+        rows=len(y),
+        events=int(y.sum()),
+        auc=_auc(y, scores, groups),
+        calibration=measure_calibration(y, risks, groups),
+        decision_curve=decision_curve(y, risks),
+        at_threshold=measure_flags(y, flags, groups),
+        compared=others,
+        subgroups=tuple(
+            Subgroup(
+                column=column,
+                label=label,
+                rows=int(rows.sum()),
+                events=int(y[rows].sum()),
+                auc=_auc(y[rows], scores[rows], groups[rows]),
+                calibration=measure_calibration(y[rows], risks[rows], groups[rows]),
+                sensitivity=_rate(flags, rows & y, groups),
+                specificity=_rate(~flags, rows & ~y, groups),
+            )
+            for column, labels in (subgroups or {}).items()
+            for label, rows in _rows_by_label(labels)
+        ),
+        notices=tuple(
+            Notice(
+                other.column,
+                WarningKind.REVERSED_SCORE,
+                f"{quoted(other.column)} has an AUC of {other.auc.value:.3f}, which is below 0.5, "
+                "so its lower values may mean higher risk.",
+                "It was compared as given. If lower values do mean higher risk, multiply the "
+                "column by -1 and run again.",
+            )
+            for other in others
+            if other.auc and other.auc.value < 0.5
+        ),
+    )
+
+
+def _auc(y: Mask, scores: NDArray, groups: Rows) -> Estimate | None:
+    """With DeLong's interval, which needs each class in at least two groups."""
+    if (pairs := min(len(np.unique(groups[y])), len(np.unique(groups[~y])))) < 2:
+        return None
+    with warnings.catch_warnings(action="ignore"):
+        found = auc_interval(y, scores, groups=_if_repeated(groups))
+    if found.variance == 0:
+        # As under perfect separation. An AUC varies no more than a rate among disjoint pairs.
+        return Estimate(found.auc, *_wilson_interval(found.auc, pairs))
+    return Estimate(found.auc, found.low, found.high)
+
+
+def _if_repeated(groups: Rows) -> Rows | None:
+    return groups if np.bincount(groups).max() > 1 else None
+
+
+def _compare(column: str, y: Mask, scores: NDArray, other: NDArray, groups: Rows) -> ComparedScore:
+    known = np.isfinite(other)
+    y, scores, other, groups = y[known], scores[known], other[known], groups[known]
+    result = ComparedScore(column=column, rows=len(y), events=int(y.sum()))
+    if (auc := _auc(y, other, groups)) is None:
+        return result
+    with warnings.catch_warnings(action="ignore"):
+        gap = compare_auc(y, scores, other, groups=_if_repeated(groups))
+    ends = (gap.low, gap.high) if np.isfinite(gap.z) else (-1.0, 1.0)
+    return replace(
+        result,
+        auc=auc,
+        model_auc=_auc(y, scores, groups),
+        difference=Estimate(gap.difference, *ends),
+    )
+
+
+def _rows_by_label(labels: Any) -> Iterator[tuple[str | None, Mask]]:
+    codes, names = pd.factorize(pd.Series(labels), sort=True, use_na_sentinel=False)
+    for code, name in enumerate(names):
+        yield None if pd.isna(name) else str(name), codes == code
+
+
+def _rate(hits: Mask, among: Mask, groups: Rows) -> Estimate | None:
+    return proportion_interval(hits[among], groups[among]) if among.any() else None
+
+
+def measure_flags(y: Mask, flags: Mask, groups: Rows) -> Achieved:
+    return Achieved(
+        true_positives=int(np.sum(y & flags)),
+        false_negatives=int(np.sum(y & ~flags)),
+        false_positives=int(np.sum(~y & flags)),
+        true_negatives=int(np.sum(~y & ~flags)),
+        sensitivity=proportion_interval(flags[y], groups[y]),
+        specificity=proportion_interval(~flags[~y], groups[~y]),
+        ppv=_rate(y, flags, groups),
+        npv=_rate(~y, ~flags, groups),
+    )
+
+
+def measure_calibration(y: Mask, risks: NDArray, groups: Rows) -> Calibration:
+    result = Calibration(
+        bins=tuple(
+            CalibrationBin(
+                rows=len(rows),
+                predicted=float(risks[rows].mean()),
+                observed=proportion_interval(y[rows], groups[rows]),
+            )
+            for rows in _bins(y, risks)
+        ),
+        mean_risk=float(risks.mean()),
+        event_rate=float(y.mean()),
+        brier=float(np.mean((risks - y) ** 2)),
+        brier_of_event_rate=float(y.var()),
+        observed_over_expected=int(y.sum()) / float(risks.sum()) if risks.any() else None,
+    )
+    if y.all() or not y.any():
+        return replace(result, note="The calibration slope needs both events and non-events.")
+    try:
+        with warnings.catch_warnings(action="ignore"):  # The note below reports the same.
+            found = calibration(y, risks)
+    except ValueError as error:
+        return replace(result, note=str(error))
+    used = (risks > 0) & (risks < 1)
+    if not used.all():
+        omitted = counted(int(np.sum(~used)), "row")
+        note = f"The intercept and the slope omit {omitted} with a risk of exactly 0 or 1."
+        result = replace(result, note=note)
+
+    # Each row's influence on the two estimates shows how much the groups increase their variances.
+    y, log_odds, groups = y[used], logit(risks[used]), groups[used]
+    on_intercept = y - expit(log_odds + found.intercept)
+    fitted = expit(found.slope * log_odds + _fit_intercept(y, found.slope * log_odds)[0])
+    on_slope = (y - fitted) * (log_odds - np.average(log_odds, weights=fitted * (1 - fitted)))
+    return replace(
+        result,
+        intercept=_widened(found.intercept, found.intercept_interval, on_intercept, groups),
+        slope=_widened(found.slope, found.slope_interval, on_slope, groups),
+        curve=dict(zip(("predicted", "observed"), found.curve(), strict=True)),
+    )
+
+
+def _widened(value: float, ends: tuple[float, float], influence: NDArray, groups: Rows) -> Estimate:
+    margin = (ends[1] - value) * design_effect(influence, groups) ** 0.5
+    return Estimate(value, value - margin, value + margin)
+
+
+def _bins(y: Mask, risks: NDArray) -> list[Rows]:
+    """Bins of about equal size. Tied risks stay together, since the file may be sorted by y."""
+    order = np.argsort(risks, stable=True)
+    ordered = risks[order]
+    count = int(np.clip(min(y.sum(), (~y).sum()) // _EVENTS_PER_BIN, 2, _MOST_BINS))
+    cuts = [0]
+    for cut in ordered.searchsorted(ordered[np.arange(1, count) * len(y) // count]):
+        if min(cut - cuts[-1], len(y) - cut) >= _FEWEST_ROWS_PER_BIN:
+            cuts.append(cut)
+    return np.split(order, cuts[1:])
