@@ -97,7 +97,7 @@ def test_the_sections_come_in_order(page):
     order = "summary data warnings curves aucs threshold calibration impact weights formula method"
     assert [heading["id"] for heading in page("h2")] == order.split()
     assert "research use only" in page.header.text
-    assert "leaves out refitting" in section(page, "aucs")
+    assert "include the variation from refitting" in section(page, "aucs")
     assert re.search(r"Seed 0\. Versions: roclib \d", section(page, "method"))
 
 

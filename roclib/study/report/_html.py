@@ -18,8 +18,10 @@ from roclib.study.report._outputs import versions
 
 def page(cohort: Cohort, evaluation: Evaluation, source: str, *, links: bool = True) -> str:
     """The text of report.html."""
-    # The network has no formula, so ROGER's stands in.
-    linear = evaluation.chosen if evaluation.models[evaluation.chosen].formula else "roger"
+    # The network has no formula, so that of a linear model is shown, if one was compared.
+    linear = (
+        evaluation.chosen if evaluation.models[evaluation.chosen].formula else evaluation.profiled
+    )
     css = (files(__package__) / "_templates" / "report.css").read_text(encoding="utf-8")
     return _fill(
         "report.html",

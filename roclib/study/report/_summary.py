@@ -69,9 +69,9 @@ def sample(cohort: Cohort, evaluation: Evaluation) -> str:
 def ranking(evaluation: Evaluation) -> str:
     auc = evaluation.models[evaluation.chosen].auc
     figure = (
-        f"{_INTRODUCTIONS[evaluation.chosen]} has an AUC of {auc.value:.2f} on rows that "
-        f"it was not trained on ({LEVEL:.0%} interval {auc.low:.2f} to {auc.high:.2f}, which "
-        "leaves out refitting)."
+        f"{_INTRODUCTIONS[evaluation.chosen]} has an AUC of {auc.value:.2f} ({LEVEL:.0%} "
+        f"confidence interval {auc.low:.2f} to {auc.high:.2f}). This is a cross-validated "
+        "estimate: the model has not been tested on a separate cohort."
     )
     if not beats_chance(evaluation):
         return f"{figure} That is not clearly better than chance, which gets 0.50."
@@ -88,9 +88,10 @@ def beats_chance(evaluation: Evaluation) -> bool:
 def auc_table(cohort: Cohort, evaluation: Evaluation) -> list[str]:
     """Lines of text, with no more digits than hold on any processor."""
     design = evaluation.design
+    scope = " (cross-validated)" if design.includes_refitting else ", without refitting"
     return [
         f"Study of {outcome(cohort)}: {counted(design.rows, 'row')}, {design.positives:,} events",
-        f"  {'':20} AUC   {LEVEL:.0%} interval, without refitting",
+        f"  {'':20} AUC   {LEVEL:.0%} interval{scope}",
         *(
             f"  {sentence_case(MODEL_NAMES[name]):20} {found.auc.value:.2f}  "
             f"{found.auc.low:.2f} to {found.auc.high:.2f}"
@@ -100,12 +101,18 @@ def auc_table(cohort: Cohort, evaluation: Evaluation) -> list[str]:
 
 
 def comparison(evaluation: Evaluation) -> str:
-    rivals = [gap for gap in evaluation.differences if gap.second == "logistic"]
-    if not any(gap.clear for gap in rivals):
-        return (
+    gaps = [gap for gap in evaluation.differences if gap.second == "logistic"]
+    sentences = [f"{sentence_case(subject(gap.first))} {_verdict(gap)}." for gap in gaps]
+    if [gap.first for gap in gaps] == ["roger", "mlp"] and not any(gap.clear for gap in gaps):
+        sentences = [
             "There is no clear difference from logistic regression, for ROGER or for the network."
+        ]
+    if better := evaluation.better_model:
+        sentences.append(
+            f"{sentence_case(subject(better))} has a higher AUC than the saved model. "
+            f"To save it instead, run the study again with --model {better}."
         )
-    return " ".join(f"{sentence_case(subject(gap.first))} {_verdict(gap)}." for gap in rivals)
+    return " ".join(sentences) or "Logistic regression was not compared with another model."
 
 
 def only_just(gap: Difference) -> bool:
