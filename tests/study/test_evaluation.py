@@ -42,6 +42,7 @@ def study(cohort):
 @pytest.fixture
 def short_fits(monkeypatch):
     """For tests of what happens around the learners."""
+    monkeypatch.setattr(_fitting, "WEIGHT_DECAYS", (0.1, 0.01))
     for name, length in ("RogerClassifier", "max_evaluations"), ("SplitErrorMLP", "n_epochs"):
         learner = getattr(_fitting, name)
         defaults = learner.__init__.__kwdefaults__ | {length: 300}

@@ -4,6 +4,7 @@ import pytest
 from scipy.special import expit, logit
 
 from roclib import auc
+from roclib.study import cross_validated_auc
 from roclib.study.evaluate._cross_validation import choose_models, evaluate
 from roclib.study.report import _figures, _html
 from tests.study.cohorts import clinic, cohort_of
@@ -100,3 +101,11 @@ def test_compared_scores_and_subgroups_use_the_held_out_predictions(logistic, co
     known, female = cohort.X["crp"].notna(), cohort.X["sex"] == "F"
     assert crp.model_auc.value == auc(y[known], scores[known])
     assert women.auc.value == auc(y[female], scores[female])
+
+
+def test_on_noise_refitting_about_doubles_the_variance_of_the_auc(rng):
+    study = evaluate(cohort_of(rng.normal(size=(200, 10)), np.arange(200) < 50), models="logistic")
+    rows, widened = study.held_out, study.models["logistic"].auc
+    fixed = cross_validated_auc(rows["outcome"], rows["logistic_score"], rows["fold"])
+    assert widened.value == fixed.auc
+    assert 1.3 < ((widened.high - widened.low) / (fixed.high - fixed.low)) ** 2 < 3
