@@ -26,6 +26,7 @@ __all__ = [
     "ScorecardClassifier",
     "SplitErrorMLP",
     "StudyResult",
+    "ValidationResult",
     "WeightProfiles",
     "auc",
     "auc_interval",
@@ -83,7 +84,7 @@ if TYPE_CHECKING:
     )
     from roclib.roger import EvolutionStrategy, Mutation, RogerClassifier
     from roclib.scorecard import ScorecardClassifier
-    from roclib.study import RiskModel, StudyResult, load_model, run_study
+    from roclib.study import RiskModel, StudyResult, ValidationResult, load_model, run_study
 else:  # A type checker that saw `__getattr__` would accept any misspelt name.
 
     def __getattr__(name: str) -> object:

@@ -32,7 +32,7 @@ _MODULES = {
     "roclib.study._findings": "roclib.study.evaluate._findings",
     "roclib.study._folds": "roclib.study.model._fitting",
     "roclib.study._intervals": "roclib.study.evaluate._intervals",
-    "roclib.study._model": "roclib.study.model._risk_model",
+    "roclib.study._model": "roclib.study._risk_model",
     "roclib.study._model_file": "roclib.study.model._model_file",
     "roclib.study._notice": "roclib.study._messages",
     "roclib.study._rules": "roclib.study.columns._rules",

@@ -6,11 +6,11 @@ change. The folders are the stages that a table passes, and each imports only fr
     read/       from a file or a DataFrame to named columns of cells
     columns/    from cells to an outcome, groups and typed predictors
     model/      fit, save, load and apply a model
-    evaluate/   cross-validation, confidence intervals, thresholds and explanations
-    report/     text, figures, HTML and JSON
+    evaluate/   cross-validation, external validation, confidence intervals and explanations
+    report/     text, tables, figures, HTML and JSON
 
-`_messages` serves them all. `_study` runs them in order. `_cli` parses the `roclib` command line,
-and `_commands` carries it out.
+`_messages` serves them all. `_study` runs them for a study, and `_risk_model` for scoring and
+validation. `_cli` parses the `roclib` command line, and `_commands` carries it out.
 """
 
 from importlib import import_module as _import_module
@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING
 __all__ = [
     "RiskModel",
     "StudyResult",
+    "ValidationResult",
     "assign_folds",
     "cross_validated_auc",
     "load_model",
@@ -27,13 +28,13 @@ __all__ = [
 ]
 
 # Each is imported when it is first used, so that the command can handle Ctrl-C from its start.
-_EXPORTERS = "columns._plain_table", "model._risk_model", "evaluate._own_scores", "_study"
+_EXPORTERS = "columns._plain_table", "evaluate._own_scores", "_risk_model", "_study"
 
 if TYPE_CHECKING:
+    from roclib.study._risk_model import RiskModel, ValidationResult, load_model
     from roclib.study._study import StudyResult, run_study
     from roclib.study.columns._plain_table import read_plain_table
     from roclib.study.evaluate._own_scores import assign_folds, cross_validated_auc
-    from roclib.study.model._risk_model import RiskModel, load_model
 else:
 
     def __getattr__(name: str) -> object:

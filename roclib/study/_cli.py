@@ -20,17 +20,16 @@ BAD_INPUT, INTERRUPTED = 2, 130
 
 _LONGEST_LINE = 1000
 
-_STUDY_EXAMPLES = """\
-examples:
+_TABLE = "a CSV or TSV file, or a workbook"
+_EXAMPLES = {
+    "study": """\
   roclib study --example saheart
   roclib study cohort.xlsx --target outcome --positive Event \\
       --group patient_id --exclude icu_days --missing sbp=999 \\
-      --sensitivity 0.9 --impact smoking crp --out results
-"""
-_SCORE_EXAMPLE = """\
-example:
-  roclib score results/model.json new_patients.csv --out risks.csv
-"""
+      --sensitivity 0.9 --impact smoking crp --out results""",
+    "validate": "  roclib validate results/model.json later_cohort.csv --subgroup sex",
+    "score": "  roclib score results/model.json new_patients.csv --out risks.csv",
+}
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -125,26 +124,24 @@ def parse(arguments: list[str] | None) -> dict[str, Any]:
 
     parser = _Parser(
         prog="roclib",
-        description="Rank patients by risk, and see how far the ranking can be trusted.\n"
+        description="Develop, validate and apply a model that predicts the risk of an event.\n"
         "For research use only.",
         epilog="To try it without a file:\n  roclib study --example saheart",
     )
     parser.add_argument("--version", action="version", version=f"roclib {version('roclib')}")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="{study,score}")
-    for name, summary, examples, add_flags in [
-        (
-            "study",
-            "compare three models on a table, and write a report",
-            _STUDY_EXAMPLES,
-            _add_study_flags,
-        ),
-        ("score", "apply a saved model to new rows", _SCORE_EXAMPLE, _add_score_flags),
+    commands = parser.add_subparsers(
+        dest="command", required=True, metavar="{study,validate,score}"
+    )
+    for name, summary, add_flags in [
+        ("study", "compare models on a table, save one, and write a report", _add_study_flags),
+        ("validate", "test a saved model in another cohort with outcomes", _add_validate_flags),
+        ("score", "apply a saved model to new rows", _add_score_flags),
     ]:
         command = commands.add_parser(
             name,
             help=summary,
             description=f"{summary.capitalize()}.",
-            epilog=examples,
+            epilog=f"for example:\n{_EXAMPLES[name]}",
             argument_default=argparse.SUPPRESS,
         )
         add_flags(command)
@@ -160,37 +157,61 @@ def _add_study_flags(parser: argparse.ArgumentParser) -> None:
         "%(prog)s TABLE --target COLUMN --positive LABEL [options]\n"
         "       %(prog)s --example NAME [options]"
     )
-    parser.add_argument(
-        "table", nargs="?", default=None, metavar="TABLE", help="a CSV, TSV or XLSX file"
-    )
-    _one(parser, "--example", "NAME", "study a table that ships with roclib, such as saheart")
+    parser.add_argument("table", nargs="?", default=None, metavar="TABLE", help=_TABLE)
+    _one(parser, "--example", "NAME", "study a dataset that ships with roclib, such as saheart")
 
-    group = parser.add_argument_group("the columns")
-    _one(group, "--target", "COLUMN", "the outcome")
-    _one(group, "--positive", "LABEL", "the outcome's value that counts as an event")
-    _one(group, "--group", "COLUMN", "what identifies a patient, if one can have several rows")
+    group = _add_outcome_flags(parser)
     _many(group, "--exclude", "COLUMN", "leave out, such as what was recorded after the outcome")
+    _many(group, "--predictors", "COLUMN", "predict from these columns only")
     _many(group, "--categorical", "COLUMN", "read numbers as the names of categories")
-    _many(group, "--missing", "CODE", "read as missing: sbp=999 in one column, or 999 in all")
     _many(group, "--impact", "COLUMN", "draw impact curves for these")
 
     group = parser.add_argument_group("the threshold (at most one; by default Youden's index)")
-    _one(group, "--sensitivity", "RATE", "the fraction of events to flag, such as 0.9", float)
-    _one(group, "--specificity", "RATE", "the fraction of non-events not to flag", float)
-    _one(group, "--cost-ratio", "RATIO", "a missed event's cost, in false positives", float)
+    _one(group, "--sensitivity", "RATE", "the sensitivity to reach, such as 0.9", float)
+    _one(group, "--specificity", "RATE", "the specificity to reach", float)
+    _one(group, "--cost-ratio", "RATIO", "a false negative's cost, in false positives", float)
 
-    group = parser.add_argument_group("the run")
-    _one(group, "--model", "NAME", "which to save: roger (the default), mlp or logistic")
+    group = parser.add_argument_group("the models")
+    _one(group, "--model", "NAME", "which to save: roger (default), mlp, logistic or scorecard")
+    _many(group, "--models", "NAME", "which to compare (default: roger mlp logistic)")
     _one(group, "--seed", "N", "fixes every random choice (default: 0)", int)
     _one(group, "--jobs", "N", "cores to use, which changes no result (default: all)", int)
-    _one(group, "--out", "FOLDER", "for the report, results and model (default: results)")
+    _add_folder_flags(parser, "results")
+
+
+def _add_validate_flags(parser: argparse.ArgumentParser) -> None:
+    _add_model_and_table(parser)
+    _add_outcome_flags(parser, " (default: the study's)")
+    _add_folder_flags(parser, "validation")
 
 
 def _add_score_flags(parser: argparse.ArgumentParser) -> None:
+    _add_model_and_table(parser)
+    _one(parser, "--out", "FILE", "the scored rows, as CSV or XLSX (default: risks.csv)")
+
+
+def _add_model_and_table(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s MODEL TABLE [options]"
     parser.add_argument("model", metavar="MODEL", help="a model.json from 'roclib study'")
-    parser.add_argument("table", metavar="TABLE", help="a CSV, TSV or XLSX file")
-    _one(parser, "--out", "FILE", "the scored rows, as CSV or XLSX (default: risks.csv)")
+    parser.add_argument("table", metavar="TABLE", help=_TABLE)
+
+
+def _add_outcome_flags(parser: argparse.ArgumentParser, default: str = "") -> Any:
+    group = parser.add_argument_group("the columns")
+    _one(group, "--target", "COLUMN", f"the outcome{default}")
+    _one(group, "--positive", "LABEL", f"the outcome's value that counts as an event{default}")
+    _one(group, "--group", "COLUMN", "what identifies a patient, if one can have several rows")
+    _many(group, "--compare", "COLUMN", "an existing score to compare with the model")
+    _many(group, "--subgroup", "COLUMN", "report the performance in each of its categories")
+    _many(group, "--missing", "CODE", "read as missing: sbp=999 in one column, or 999 in all")
+    return group
+
+
+def _add_folder_flags(parser: argparse.ArgumentParser, default: str) -> None:
+    group = parser.add_argument_group("the output")
+    _one(group, "--out", "FOLDER", f"for the report and the other files (default: {default})")
+    meaning = "also write predictions.csv, which holds patients' rows"
+    group.add_argument("--predictions", action="store_true", help=meaning)
 
 
 def _add_reading_flags(parser: argparse.ArgumentParser) -> None:
@@ -199,6 +220,7 @@ def _add_reading_flags(parser: argparse.ArgumentParser) -> None:
     _one(group, "--decimal", "MARK", "the decimal mark: . or ,")
     _one(group, "--header-row", "N", "the row that names the columns, counting from 1", int)
     _one(group, "--encoding", "NAME", "the text's encoding, such as cp1250")
+    _one(group, "--separator", "MARK", "what separates the cells: tab, space, or a symbol")
 
 
 def _one(group: Any, flag: str, value: str, meaning: str, kind: type = str) -> None:

@@ -1,7 +1,7 @@
 """What each command does. It takes the parsed options, and returns the lines to print."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,19 @@ import pandas as pd
 
 from roclib import _datafiles, datasets
 from roclib.study._messages import Notice, counted, listing, percent, shorten
-from roclib.study._study import StudyResult, run_study
+from roclib.study._risk_model import load_model
+from roclib.study._study import run_study
 from roclib.study.model._new_rows import read_new_rows, typed_cells, with_scores
-from roclib.study.model._risk_model import load_model, score_rows
+from roclib.study.model._scoring import score_rows
 from roclib.study.report import _summary
-from roclib.study.report._saving import MAIN_FILES, as_path, check_outputs, write_outputs
-from roclib.study.report._tables import csv_bytes, xlsx_bytes
+from roclib.study.report._saving import (
+    as_path,
+    check_folder,
+    check_outputs,
+    input_paths,
+    write_outputs,
+)
+from roclib.study.report._spreadsheets import csv_bytes, xlsx_bytes
 
 _MOST_WARNINGS = 8
 _LONGEST_WARNING = 1000
@@ -24,20 +31,26 @@ _OTHER_FORMATS = {".json", ".ods", ".parquet", ".tsv", ".xls", ".xlsb", ".xlsm"}
 
 
 def run(command: str, **options: Any) -> list[str]:
-    return _study(**options) if command == "study" else _score(**options)
+    commands: dict[str, Callable[..., list[str]]]
+    commands = {"study": _study, "validate": _validate, "score": _score}
+    return commands[command](**options)
 
 
 def _study(
-    table: str | None, example: str | None = None, out: str = "results", **options: Any
+    table: str | None,
+    example: str | None = None,
+    out: str = "results",
+    predictions: bool = False,
+    **options: Any,
 ) -> list[str]:
     if table is not None and example is not None:
         raise ValueError("Give either a table or --example, not both.")
     if example is not None:
         shipped = load_example(example)
-        check_outputs(as_path(out), MAIN_FILES, (), "study")
+        check_folder(out, predictions, (), "study")
         options = {"target": shipped.target, "positive": shipped.positive} | options
         result = replace(run_study(shipped.table, **options), _source=shipped.source)
-        result.save(out)
+        result.save(out, predictions=predictions)
     elif table is None:
         raise ValueError(
             "Name the table first, as in 'roclib study cohort.xlsx --target outcome --positive "
@@ -49,27 +62,42 @@ def _study(
             "an event is ever guessed."
         )
     else:
-        result = run_study(table, out=out, **options)
-    report, *others = MAIN_FILES
-    return [*_findings(result), "", f"Wrote {Path(out, report)}, with {listing(others)}."]
+        result = run_study(table, out=out, predictions=predictions, **options)
+    cohort, evaluation = result._cohort, result._evaluation
+    findings = [
+        *_summary.auc_table(cohort, evaluation),
+        "",
+        _summary.comparison(evaluation),
+        *_summary.existing_scores(evaluation.performance),
+        _summary.study_threshold(evaluation),
+    ]
+    return _printed(findings, result._notices(), out, ["model.json"], predictions)
 
 
-def _findings(result: StudyResult) -> Iterator[str]:
-    notices = _summary.all_notices(result._cohort, result._evaluation)
-    for alert in _summary.alerts(notices):
-        yield from (alert, "")
-    yield from _summary.auc_table(result._cohort, result._evaluation)
-    yield ""
-    yield _summary.comparison(result._evaluation)
-    yield _summary.flagging(result._evaluation)
-    if shortfall := _summary.shortfall(result._evaluation.goal):
-        yield f"{shortfall} {_summary.guarantee(result._evaluation) or ''}".rstrip()
-    yield _summary.RESEARCH_ONLY
+def _validate(
+    model: str, table: str, out: str = "validation", predictions: bool = False, **options: Any
+) -> list[str]:
+    inputs = *input_paths(table), *input_paths(model)
+    check_folder(out, predictions, inputs, "validation")
+    result = load_model(os.path.expanduser(model)).validate(table, **options)
+    replace(result, _inputs=inputs).save(out, predictions=predictions)
+    found = result._validation
+    findings = [*_summary.validation_table(found), "", *_summary.validation_details(found)]
+    return _printed(findings, found.cohort.notices, out, [], predictions)
+
+
+def _printed(
+    findings: list[str], notices: Sequence[Notice], out: str, files: list[str], predictions: bool
+) -> list[str]:
+    lines = [line for alert in _summary.alerts(notices) for line in (alert, "")]
+    lines += [*findings, _summary.RESEARCH_ONLY]
     if notices:
-        yield ""
-        yield from _warnings(notices[:_MOST_WARNINGS])
+        lines += ["", *_warnings(notices[:_MOST_WARNINGS])]
     if len(notices) > _MOST_WARNINGS:
-        yield f"The report has {counted(len(notices) - _MOST_WARNINGS, 'more warning')}."
+        lines.append(f"The report has {counted(len(notices) - _MOST_WARNINGS, 'more warning')}.")
+    files = ["results.json", *files, *["predictions.csv"] * predictions, "methods.txt"]
+    written = listing([*files, "the figures and tables"])
+    return [*lines, "", f"Wrote {Path(out, 'report.html')}, with {written}."]
 
 
 def _score(model: str, table: str, out: str = "risks.csv", **reading: Any) -> list[str]:

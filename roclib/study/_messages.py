@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Any
@@ -70,6 +70,7 @@ class WarningKind(StrEnum):
     # New rows that a saved model is applied to
     OUT_OF_RANGE = auto()
     NO_DATA = auto()
+    TRAINING_ROWS = auto()
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,11 @@ class Notice:
             repeats = kind == WarningKind.IDENTIFIER and not text.endswith("is left out.")
             state = {"column": state["column"], "finding": text, "suggests_group": repeats}
         vars(self).update(state, kind=kind)
+
+
+def by_importance(notices: Iterable[Notice]) -> list[Notice]:
+    """Those that can invalidate every result come first."""
+    return sorted(notices, key=lambda n: (n.kind != WarningKind.LEAK, not n.suggests_group))
 
 
 class ReadingError(ValueError):

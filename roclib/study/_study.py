@@ -1,28 +1,22 @@
 """The whole study in one call, and its result."""
 
-import json
-import os
-import textwrap
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from roclib.study._messages import printable
+from roclib.study._messages import Notice, by_importance
+from roclib.study._risk_model import RiskModel
 from roclib.study.columns._cohort import Cohort, prepare_cohort
 from roclib.study.evaluate._cross_validation import check_options, evaluate
 from roclib.study.evaluate._findings import Evaluation
-from roclib.study.model._model_file import TrainingRecord
-from roclib.study.model._ranges import summarize_columns
-from roclib.study.model._risk_model import RiskModel
-from roclib.study.report import _summary
-from roclib.study.report._outputs import results
-from roclib.study.report._saving import MAIN_FILES, as_path, check_outputs, write_outputs
-
-_TEXT_WIDTH = 85
+from roclib.study.model._model_file import to_json
+from roclib.study.report import _outputs, _summary
+from roclib.study.report._report import Report, study_report
+from roclib.study.report._saving import as_path, check_folder, input_paths, write_outputs
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,11 +35,11 @@ class StudyResult:
     @property
     def model(self) -> RiskModel:
         """The chosen model, fitted on all the rows used. It is what model.json holds."""
-        return self._evaluation.risk_model
+        return RiskModel(self._evaluation.saved)
 
     @property
     def aucs(self) -> pd.DataFrame:
-        """``auc``, ``low`` and ``high``, for the rows ``roger``, ``mlp`` and ``logistic``."""
+        """``auc``, ``low`` and ``high``, with a row for each model, such as ``logistic``."""
         aucs = {name: found.auc for name, found in self._evaluation.models.items()}
         return pd.DataFrame(
             [(auc.value, auc.low, auc.high) for auc in aucs.values()],
@@ -58,40 +52,53 @@ class StudyResult:
         """A row for each warning, with its ``column``, ``kind`` and ``message``."""
         return pd.DataFrame(self.to_dict()["warnings"], columns=["column", "kind", "message"])
 
+    @property
+    def predictions(self) -> pd.DataFrame:
+        """Each row's held-out predictions, from the models that were not trained on its fold.
+
+        The columns are ``row``, ``fold``, ``outcome`` (True for an event), and a pair such as
+        ``logistic_score`` and ``logistic_risk`` for each model. If the study had a `group`, a
+        column of that name numbers the groups from 0.
+
+        ``row`` counts from 1, as messages do: in a file it is the row that a spreadsheet shows.
+        The index is that of the DataFrame that was studied, so the two can be joined.
+        """
+        if self._evaluation.held_out is None:
+            raise ValueError(
+                "This study was made by a release that did not keep the held-out predictions. "
+                "Run the study again."
+            )
+        return _outputs.predictions(self._cohort, self._evaluation.held_out)
+
     def to_dict(self) -> dict[str, Any]:
         """Return what results.json holds."""
-        return results(self._cohort, self._evaluation)
+        return _outputs.of_study(self._cohort, self._evaluation, self._notices())
 
-    def save(self, folder: str | PathLike[str]) -> None:
-        """Write report.html, results.json and model.json into a folder, which is made if need be.
+    def save(self, folder: str | PathLike[str], *, predictions: bool = False) -> None:
+        """Write the report, the results and the model into a folder, which is made if necessary.
+
+        The files are report.html, results.json, model.json, methods.txt, and the report's figures
+        and tables. `predictions` adds predictions.csv, the only file that holds patients' rows.
 
         The files of an earlier study are replaced, all or none. No other file is touched, and the
         table that was studied is never overwritten.
         """
-        from roclib.study.report import _html  # It loads matplotlib and jinja2.
-
-        texts = (
-            _html.page(self._cohort, self._evaluation, self._source),
-            json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n",
-            self.model._to_json(),
-        )
-        contents = {name: text.encode() for name, text in zip(MAIN_FILES, texts, strict=True)}
-        write_outputs(as_path(folder), contents, self._inputs, "study")
+        files = self._report().files(self.to_dict(), self.predictions if predictions else None)
+        files["model.json"] = to_json(self._evaluation.saved).encode()
+        write_outputs(as_path(folder), files, self._inputs, "study")
 
     def __repr__(self) -> str:
-        cohort, evaluation = self._cohort, self._evaluation
-        notices = _summary.all_notices(cohort, evaluation)
-        lines = [
-            *_summary.auc_table(cohort, evaluation),
-            *textwrap.wrap(_summary.comparison(evaluation), _TEXT_WIDTH),
-            *textwrap.wrap(_summary.warning_list(notices), _TEXT_WIDTH),
-        ]
-        return "\n".join(map(printable, lines))
+        table = _summary.auc_table(self._cohort, self._evaluation)
+        return _summary.as_text(table, [_summary.comparison(self._evaluation)], self._notices())
 
     def _repr_html_(self) -> str:
-        from roclib.study.report import _html
+        return self._report().for_notebook()
 
-        return _html.for_notebook(self._cohort, self._evaluation, self._source)
+    def _report(self) -> Report:
+        return study_report(self._cohort, self._evaluation, self._notices(), self._source)
+
+    def _notices(self) -> list[Notice]:
+        return by_importance([*self._cohort.notices, *self._evaluation.notices])
 
 
 def run_study(
@@ -101,22 +108,28 @@ def run_study(
     positive: object,
     group: object = None,
     exclude: str | Iterable[object] = (),
+    predictors: str | Iterable[object] = (),
+    compare: str | Iterable[object] = (),
+    subgroup: str | Iterable[object] = (),
     categorical: str | Iterable[object] = (),
     missing: object = (),
     impact: str | Iterable[object] = (),
     sensitivity: float | None = None,
     specificity: float | None = None,
     cost_ratio: float | None = None,
-    model: str = "roger",
+    model: str | None = None,
+    models: str | Iterable[str] | None = None,
     sheet: str | int | None = None,
     decimal: str | None = None,
     header_row: int | None = None,
     encoding: str | None = None,
+    separator: str | None = None,
     seed: int = 0,
     jobs: int | None = None,
     out: str | PathLike[str] | None = None,
+    predictions: bool = False,
 ) -> StudyResult:
-    """Check a table, and compare ROGER, the balanced network and logistic regression on it.
+    """Check a table, compare models on it by cross-validation, and fit one of them to all rows.
 
     Each keyword is the flag of ``roclib study`` with the same name, and messages name the flag:
     ``--cost-ratio`` is ``cost_ratio``. Where a list is wanted, a lone string is a list of one.
@@ -124,7 +137,7 @@ def run_study(
     Parameters
     ----------
     table : DataFrame or path
-        One row for each patient or visit. A path names a CSV, TSV or XLSX file.
+        One row for each patient or visit. A path names a CSV or TSV file, or a workbook.
     target : str
         The column that holds the outcome.
     positive : str, number or bool
@@ -133,6 +146,13 @@ def run_study(
         The column that identifies a patient. A patient's rows stay on one side of every split.
     exclude : list of str
         Columns to leave out, such as any that was recorded after the outcome.
+    predictors : list of str
+        The only columns to predict from. By default, all that have no other role.
+    compare : list of str
+        Columns that hold existing scores, which rise with the risk. Each is compared with the
+        saved model, and is not used as a predictor.
+    subgroup : list of str
+        Columns of up to 20 categories. The saved model's performance is reported in each category.
     categorical : list of str
         Columns whose numbers stand for categories.
     missing : dict, str, number, or a list of them
@@ -141,11 +161,14 @@ def run_study(
     impact : list of str
         Columns to draw impact curves for. By default, those that weigh most.
     sensitivity, specificity, cost_ratio : float, optional
-        What the threshold is for: a rate to reach, or how many false alarms a missed event is
-        worth. Give at most one. By default it maximises Youden's index.
-    model : {"roger", "mlp", "logistic"}
-        The model to save, and to describe in the report.
-    sheet, decimal, header_row, encoding : optional
+        What the threshold is for: a rate to reach, or the cost of a false negative relative to a
+        false positive. Give at most one. By default it maximises Youden's index.
+    model : {"roger", "mlp", "logistic", "scorecard"}, optional
+        The model to save, and to describe in the report. By default it is ROGER, or the first of
+        `models` if ROGER is not among them.
+    models : list of str, optional
+        The models to compare, to which `model` is added. By default, all but the scorecard.
+    sheet, decimal, header_row, encoding, separator : optional
         How to read a file, where it cannot be told. Sheets and rows count from 1.
     seed : int
         Fixes every random choice.
@@ -154,6 +177,8 @@ def run_study(
     out : path, optional
         A folder for :meth:`StudyResult.save`, checked before the work begins. By default
         nothing is written.
+    predictions : bool
+        Also write :attr:`StudyResult.predictions` into `out`. They hold patients' rows.
 
     Raises
     ------
@@ -173,48 +198,32 @@ def run_study(
         "specificity": specificity,
         "cost_ratio": cost_ratio,
         "model": model,
+        "models": models,
         "seed": seed,
         "jobs": jobs,
     }
     check_options(**options)
-    inputs: tuple[Path, ...] = ()
-    source = ""
-    if isinstance(table, str | PathLike):
-        # Absolute, since a notebook may change its folder before it saves.
-        path = Path(os.path.expanduser(table)).absolute()
-        inputs, source = (path,), f"The table was read from {path.name}."
-    if out is not None:
-        check_outputs(as_path(out), MAIN_FILES, inputs, "study")
+    inputs = input_paths(table)
+    check_folder(out, predictions, inputs, "study")
     cohort = prepare_cohort(
         table,
         target=target,
         positive=positive,
         group=group,
         exclude=exclude,
+        predictors=predictors,
+        compare=compare,
+        subgroup=subgroup,
         categorical=categorical,
         missing=missing,
         sheet=sheet,
         decimal=decimal,
         header_row=header_row,
         encoding=encoding,
+        separator=separator,
     )
-    evaluation = _with_training_record(evaluate(cohort, impact=impact, **options), cohort)
-    result = StudyResult(cohort, evaluation, source, inputs)
+    evaluation = evaluate(cohort, impact=impact, **options)
+    result = StudyResult(cohort, evaluation, _summary.source(inputs), inputs)
     if out is not None:
-        result.save(out)
+        result.save(out, predictions=predictions)
     return result
-
-
-def _with_training_record(evaluation: Evaluation, cohort: Cohort) -> Evaluation:
-    """Give the saved model what scoring and validation need to know about the study."""
-    auc = evaluation.models[evaluation.chosen].auc
-    training = TrainingRecord(
-        rows=len(cohort.y),
-        events=int(cohort.y.sum()),
-        auc=auc.value,
-        auc_interval=(auc.low, auc.high),
-        columns=summarize_columns(cohort.X),
-    )
-    notices = tuple(_summary.all_notices(cohort, evaluation))
-    saved = replace(evaluation.risk_model._saved, training=training, notices=notices)
-    return replace(evaluation, risk_model=RiskModel(saved))

@@ -16,6 +16,7 @@ ORDER = [
     "model",
     "evaluate",
     "report",
+    "_risk_model",
     "_study",
     "",
     "_commands",
@@ -49,7 +50,9 @@ def stage(module):
 
 
 def test_no_import_makes_a_cycle():
-    assert "roclib.study.report._html" in IMPORTS["roclib.study._study"]  # It is inside a method.
+    assert (
+        "roclib.study.report._figures" in IMPORTS["roclib.study.report._report"]
+    )  # It is inside a method.
     assert set(TopologicalSorter(IMPORTS).static_order()) == set(MODULES)
 
 

@@ -45,7 +45,8 @@ class Cohort:
     `rows_left_out` maps a reason, such as "no outcome", to a count above 0.
 
     `compared` holds existing scores, with NaN for a missing one, and `subgroups` holds labels, with
-    None. `rows` numbers the rows as messages do. `encoding` is that of a text file.
+    None. `rows` numbers the rows as messages do, and has the table's own index. `encoding` is that
+    of a text file.
     """
 
     X: pd.DataFrame = field(repr=False)
@@ -61,12 +62,16 @@ class Cohort:
     notices: tuple[Notice, ...]
     compared: dict[str, NDArray[np.float64]] = field(default_factory=dict, repr=False)
     subgroups: dict[str, NDArray[np.object_]] = field(default_factory=dict, repr=False)
-    rows: NDArray[np.intp] | None = field(default=None, repr=False)
+    rows: pd.Series | None = field(default=None, repr=False)
     encoding: str | None = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A pickle of release 0.1.0 lacks these, and a class cannot hold a mutable default.
         vars(self).update({"compared": {}, "subgroups": {}} | state)
+
+    @property
+    def n_groups(self) -> int | None:
+        return None if self.groups is None else len(np.unique(self.groups))
 
     def resolve(self, name: object, option: str = "--impact") -> str:
         """The column of X that a user means by `name`. A ValueError says why there is none."""
@@ -144,23 +149,19 @@ def prepare_cohort(
     if codes.bare and not any(column.coded.any() for column in candidates):
         message = f"No value of any predictor is {listed(codes.bare)}, from --missing."
         notices.append(Notice(None, WarningKind.UNUSED_CODE, message))
-    return Cohort(
+    return cohort_from(
+        kept,
         X=X,
-        y=kept.y,
-        groups=kept.groups,
-        target=kept.target,
-        positive=kept.positive,
-        group=kept.group,
         rules=tuple(predictor.rule for predictor in found if predictor.rule),
         columns=tuple(reports[name] for name in names),
-        rows_read=kept.rows_read,
-        rows_left_out=kept.rows_left_out,
         notices=tuple(dict.fromkeys(notices)),  # A subgroup that is a predictor is read twice.
-        compared=kept.compared,
-        subgroups=kept.subgroups,
-        rows=kept.rows,
-        encoding=read.encoding,
     )
+
+
+def cohort_from(kept: LabelledRows, **predictors: Any) -> Cohort:
+    """The labelled rows, with the fields that describe their predictors."""
+    shared = {key: value for key, value in vars(kept).items() if key not in ("table", "codes")}
+    return Cohort(**shared | predictors, encoding=kept.table.encoding)
 
 
 def _set_aside(

@@ -43,11 +43,25 @@ class LabelledRows:
     group: str | None
     compared: dict[str, NDArray[np.float64]]
     subgroups: dict[str, NDArray[np.object_]]
-    rows: NDArray[np.intp]
+    rows: pd.Series
     rows_read: int
     rows_left_out: dict[str, int]
     codes: MissingCodes
     notices: tuple[Notice, ...]
+
+    def without(self, unwanted: Mask, reason: str) -> "LabelledRows":
+        """The other rows. Their `table` stays as it was."""
+        if not unwanted.any():
+            return self
+        return replace(
+            self,
+            y=self.y[~unwanted],
+            groups=None if self.groups is None else pd.factorize(self.groups[~unwanted])[0],
+            compared={name: values[~unwanted] for name, values in self.compared.items()},
+            subgroups={name: labels[~unwanted] for name, labels in self.subgroups.items()},
+            rows=self.rows[~unwanted],
+            rows_left_out=self.rows_left_out | {reason: int(unwanted.sum())},
+        )
 
 
 def labelled_rows(
@@ -102,7 +116,7 @@ def labelled_rows(
         group=group,
         compared=compared,
         subgroups={name: _subgroup_labels(others[name]) for name in strata},
-        rows=columns[target].index.to_numpy(np.intp),
+        rows=pd.Series(columns[target].index.to_numpy(), table.cells.index),
         rows_read=len(kept),
         rows_left_out={reason: int(count) for reason, count in left_out.items() if count},
         codes=codes,

@@ -236,7 +236,7 @@ def grouping_advice(column: Column) -> str:
         return ""
     return (
         f"It repeats in {repeats:,} of the rows. If it names patients, give --group "
-        f"{quoted(column.name)}, so that no patient is in both the training and the test rows."
+        f"{quoted(column.name)}, so that a patient's rows are not treated as independent."
     )
 
 

@@ -13,13 +13,14 @@ from threadpoolctl import threadpool_limits
 
 from roclib._checks import check_choice, check_count, check_positive, check_share
 from roclib.roc import auc, mean_curve, roc_curve
-from roclib.study._messages import Notice, WarningKind
+from roclib.study._messages import Notice, WarningKind, by_importance
 from roclib.study.columns._cohort import Cohort
 from roclib.study.evaluate import _explanations
 from roclib.study.evaluate._decisions import Decision, decide
 from roclib.study.evaluate._findings import (
     Design,
     Difference,
+    Estimate,
     Evaluation,
     Goal,
     ModelFindings,
@@ -32,13 +33,14 @@ from roclib.study.evaluate._intervals import (
     resamples_for,
     with_refitting,
 )
-from roclib.study.evaluate._performance import measure, measure_calibration, measure_flags
+from roclib.study.evaluate._performance import measure, measure_calibration, measure_flags, on_grid
 from roclib.study.model._fitting import FOLDS, Learnt, Rows, Sample, Training, learn, plan
-from roclib.study.model._model_file import SavedModel
-from roclib.study.model._risk_model import RiskModel
+from roclib.study.model._model_file import SavedModel, TrainingRecord
+from roclib.study.model._ranges import summarize_columns
 from roclib.study.model._scorer import (
     DEFAULT_MODELS,
     MODEL_NAMES,
+    Scorer,
     as_cells,
     check_size,
     learn_features,
@@ -48,7 +50,7 @@ from roclib.study.read._cells import one_or_many
 _BASELINE = "logistic"
 _IMPACTS_BY_DEFAULT = 3
 
-_FEW_EVENTS = 30
+FEW_EVENTS = 30
 _EVENTS_PER_WEIGHT = 2
 _LARGEST_FOLD = 0.35
 _MOST_PAIRS_WITHIN_GROUPS = 0.1
@@ -105,19 +107,20 @@ def evaluate(
     decision, scorer = chosen.decisions[-1], chosen.learnt[-1].scorer
     performance = measure(
         sample.y,
-        chosen.scores,
+        # The folds' scorecards have totals on different scales, so their risks are pooled.
+        chosen.risks if model == "scorecard" else chosen.scores,
         chosen.risks,
         chosen.scores >= np.array([fold.threshold for fold in chosen.decisions])[folds],
         groups=cohort.groups,
-        compared=getattr(cohort, "compared", {}),
-        subgroups=getattr(cohort, "subgroups", {}),
+        compared=cohort.compared,
+        subgroups=cohort.subgroups,
     )
-    held_out = pd.DataFrame({"fold": folds, "outcome": sample.y})
+    held_out = pd.DataFrame({"fold": folds})
     for name, run in runs.items():
         held_out[f"{name}_score"], held_out[f"{name}_risk"] = run.scores, run.risks
 
-    profiles = None
-    if profiled := next((name for name in (model, *names) if findings[name].formula), None):
+    profiles, explained = None, () if model == "scorecard" else (model, *names)
+    if profiled := next((name for name in explained if findings[name].formula), None):
         fits = [s for fit in runs[profiled].learnt[:-1] for s in (fit.scorer, *fit.inner_scorers)]
         profiles = _explanations.profiles(fits, features, sample)
     heaviest = _explanations.heaviest_columns(scorer, len(sample.rules))
@@ -125,11 +128,18 @@ def evaluate(
     sets = {
         c: _explanations.impact_rows(sample.cells[:, c], sample.rules[c], seed) for c in columns
     }
+    notices = (
+        *_design_notices(sample, folds, len(features)),
+        *_model_notices(findings[model], decision.calibrator.slope),
+        *performance.notices,
+        *(_no_impact_notice(sample.rules[c].name) for c in asked if not sets[c]),
+    )
+    headline, curve = findings[model].auc, on_grid(findings[model].curve)
     return Evaluation(
         design=Design(
             rows=len(sample.y),
             positives=int(sample.y.sum()),
-            groups=None if cohort.groups is None else len(np.unique(cohort.groups)),
+            groups=cohort.n_groups,
             folds=FOLDS,
             inner_folds=len(trainings[0].inner),
             resamples=resamples_for(len(sample.y)),
@@ -148,25 +158,45 @@ def evaluate(
         ),
         profiles=profiles,
         profiled=profiled,
-        performance=replace(performance, auc=findings[model].auc),
+        performance=replace(performance, auc=headline, roc_curve=curve),
         held_out=held_out,
-        notices=(
-            *_design_notices(sample, folds, len(features)),
-            *_model_notices(findings[model], decision.calibrator.slope),
-            *performance.notices,
-            *(_no_impact_notice(sample.rules[c].name) for c in asked if not sets[c]),
+        notices=notices,
+        saved=_saved_model(model, cohort, scorer, decision, headline, notices),
+        card=_explanations.card(scorer, decision.calibrator, sample)
+        if model == "scorecard"
+        else None,
+    )
+
+
+def _saved_model(
+    kind: str,
+    cohort: Cohort,
+    scorer: Scorer,
+    decision: Decision,
+    headline: Estimate,
+    notices: Iterable[Notice],
+) -> SavedModel:
+    rules = cohort.rules
+    if scorer.is_card:  # New rows then need only the columns on the card.
+        used = sorted({feature.column for feature in scorer.features})
+        items = (replace(item, column=used.index(item.column)) for item in scorer.features)
+        rules, scorer = tuple(rules[i] for i in used), replace(scorer, features=tuple(items))
+    return SavedModel(
+        kind=kind,
+        target=cohort.target,
+        positive=cohort.positive,
+        rules=rules,
+        scorer=scorer,
+        calibrator=decision.calibrator,
+        threshold=decision.threshold,
+        training=TrainingRecord(
+            rows=len(cohort.y),
+            events=int(cohort.y.sum()),
+            auc=headline.value,
+            auc_interval=(headline.low, headline.high),
+            columns=summarize_columns(cohort.X[[rule.name for rule in rules]]),
         ),
-        risk_model=RiskModel(
-            SavedModel(
-                kind=model,
-                target=cohort.target,
-                positive=cohort.positive,
-                rules=cohort.rules,
-                scorer=scorer,
-                calibrator=decision.calibrator,
-                threshold=decision.threshold,
-            )
-        ),
+        notices=tuple(by_importance([*cohort.notices, *notices])),
     )
 
 
@@ -308,7 +338,8 @@ def check_options(
 def choose_models(model: object, models: object) -> tuple[str, list[str]]:
     """The model to save, and those to compare, to which it is added if necessary."""
     requested = DEFAULT_MODELS if models is None else one_or_many(models)
-    names = [check_choice("--models", name, tuple(MODEL_NAMES)) for name in requested]
+    parts = (part.strip() for name in requested for part in str(name).split(","))
+    names = [check_choice("--models", name, tuple(MODEL_NAMES)) for name in parts if name]
     if not names:
         raise ValueError(f"--models needs at least one of {', '.join(MODEL_NAMES)}.")
     if model is None:
@@ -322,7 +353,7 @@ def _design_notices(sample: Sample, folds: Rows, n_features: int) -> Iterator[No
         (len(np.unique(sample.groups[sample.y])), "events"),
         (len(np.unique(sample.groups[~sample.y])), "non-events"),
     )
-    if count < _FEW_EVENTS:
+    if count < FEW_EVENTS:
         yield Notice(
             None,
             WarningKind.ROUGH_INTERVALS,

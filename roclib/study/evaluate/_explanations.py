@@ -1,4 +1,4 @@
-"""What drives the score: the formula, weight profiles and impact curves."""
+"""What drives the score: the formula, the scorecard, weight profiles and impact curves."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from roclib.explain import WeightProfiles, impact
 from roclib.study.columns._rules import ColumnRule
-from roclib.study.evaluate._findings import ColumnImpact, Formula, ImpactCurve, Term
+from roclib.study.evaluate._findings import Card, CardItem, ColumnImpact, Formula, ImpactCurve, Term
 from roclib.study.model._fitting import Sample
 from roclib.study.model._scorer import Calibrator, Feature, Scorer
 
@@ -19,7 +19,7 @@ _PERCENTILES = np.linspace(5, 95, 37)
 
 def formula(scorer: Scorer, calibrator: Calibrator, sample: Sample) -> Formula | None:
     """A linear scorer in the columns' own units. It must have been fitted on all rows."""
-    if scorer.hidden is not None:
+    if scorer.hidden is not None or scorer.is_card:
         return None
     intercept, terms = float(scorer.output[0, -1]), list[Term]()
     bases: dict[int, float] = {}
@@ -54,6 +54,26 @@ def formula(scorer: Scorer, calibrator: Calibrator, sample: Sample) -> Formula |
     )
 
 
+def card(scorer: Scorer, calibrator: Calibrator, sample: Sample) -> Card:
+    """A scorecard in the columns' own words. It must have been fitted on all rows."""
+    items, by_column = [], dict[int, NDArray]()
+    for feature, points in zip(scorer.features, scorer.output[0].astype(int), strict=False):
+        column, name = sample.cells[:, feature.column], feature.name(sample.rules)
+        if feature.kind == "number":
+            is_binary = np.isin(column[~np.isnan(column)], (0, 1)).all()
+            name += " = 1" if is_binary else f" > {str(feature.cut).removesuffix('.0')}"
+        holds = bool(feature.standardised(np.array([np.nan]))[0])
+        items.append(CardItem(item=name, points=int(points), holds_if_missing=holds))
+        earned = points * feature.standardised(column)
+        by_column[feature.column] = by_column.get(feature.column, 0) + earned
+    # The items of one column depend on each other, so not every sum of points is possible.
+    totals = np.zeros(1, int)
+    for earned in by_column.values():
+        totals = np.unique(np.add.outer(totals, np.unique(earned)))
+    risks = calibrator.risks(totals)
+    return Card(items=tuple(items), totals=tuple(totals.tolist()), risks=tuple(risks.tolist()))
+
+
 def _in_own_units(scorer: Scorer) -> list[float]:
     weights = scorer.output[0, :-1].tolist()
     return [w / feature.scale for w, feature in zip(weights, scorer.features, strict=True)]
@@ -81,12 +101,13 @@ def profiles(runs: Sequence[Scorer], features: Sequence[Feature], sample: Sample
 
 
 def heaviest_columns(scorer: Scorer, n_columns: int) -> list[int]:
-    """The columns, by decreasing sum of their standardised features' squared weights."""
+    """The model's columns, by decreasing sum of their standardised features' squared weights."""
     weights = scorer.output[0, :-1]
     if scorer.hidden is not None:  # Add up the paths from each feature to the network's output.
         weights = abs(weights) @ abs(scorer.hidden[:, :-1])
     columns = np.array([feature.column for feature in scorer.features], np.intp)
-    return np.argsort(-np.bincount(columns, weights**2, n_columns), stable=True).tolist()
+    order = np.argsort(-np.bincount(columns, weights**2, n_columns), stable=True).tolist()
+    return [column for column in order if column in columns]
 
 
 def impact_rows(column: NDArray, rule: ColumnRule, seed: int) -> dict[str, NDArray[np.intp]]:

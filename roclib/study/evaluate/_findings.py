@@ -3,17 +3,18 @@
 Saved pickles hold these classes, so a field that is added needs a default.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from roclib.explain import WeightProfiles
 from roclib.roc import AverageCurve, DecisionCurve
 from roclib.study._messages import Notice
-from roclib.study.model._risk_model import RiskModel
+from roclib.study.model._model_file import SavedModel
 
 LEVEL = 0.95  # of every confidence interval, and of the guarantee
 
@@ -106,6 +107,7 @@ class ComparedScore:
     auc: Estimate | None = None  # None, like the next two, if a class is in fewer than two groups
     model_auc: Estimate | None = None
     difference: Estimate | None = None  # the model's AUC minus the existing score's
+    roc_curve: dict[str, NDArray[np.float64]] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,6 +131,7 @@ class Performance:
     rows: int
     events: int
     auc: Estimate | None  # None if a class is in fewer than two groups
+    roc_curve: dict[str, NDArray[np.float64]]  # "fpr" and "tpr"
     calibration: Calibration
     decision_curve: DecisionCurve
     at_threshold: Achieved
@@ -141,11 +144,14 @@ class Performance:
         return {key: value for key, value in as_json(self).items() if key != "notices"}
 
 
-def as_json(value: Any) -> Any:
-    """Plain data, with None for NaN. An estimate `x` gives the keys `x` and `x_interval`."""
+def as_json(value: Any, only: Collection[str] | None = None) -> Any:
+    """Plain data, with None for NaN. An estimate `x` gives the keys `x` and `x_interval`.
+
+    `only` chooses among the fields of a dataclass.
+    """
     if is_dataclass(value):
         parts = {}
-        for field in fields(value):
+        for field in (field for field in fields(value) if only is None or field.name in only):
             parts[field.name] = part = getattr(value, field.name)
             if Estimate in (field.type, *get_args(field.type)):
                 parts[field.name] = part and part.value
@@ -155,6 +161,8 @@ def as_json(value: Any) -> Any:
         return {key: as_json(part) for key, part in value.items() if not key.startswith("_")}
     if isinstance(value, tuple | np.ndarray):
         return [as_json(part) for part in value]
+    if isinstance(value, np.generic):
+        value = value.item()
     if isinstance(value, float):
         return float(value) if np.isfinite(value) else None
     return value
@@ -195,6 +203,24 @@ class Formula:
         return replace(self, intercept=intercept, terms=terms, risk_slope=1.0, risk_offset=0.0)
 
 
+@dataclass(frozen=True, kw_only=True)
+class CardItem:
+    """A line of a scorecard, such as "age > 55"."""
+
+    item: str
+    points: int
+    holds_if_missing: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card:
+    """A scorecard's items, and the calibrated risk of each possible total."""
+
+    items: tuple[CardItem, ...]
+    totals: tuple[int, ...]
+    risks: tuple[float, ...]
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ModelFindings:
     """One model's results."""
@@ -205,7 +231,7 @@ class ModelFindings:
     threshold: Threshold
     guaranteed: Threshold | None  # None if no rate was wanted, or see `Evaluation.no_guarantee`
     calibration: Calibration
-    formula: Formula | None  # None for the network
+    formula: Formula | None  # None for the network and the scorecard
     settings: dict[str, float]  # tuned on all rows: "margin", "alpha" (weight decay) or "C"
     fold_settings: tuple[dict[str, float], ...] = ()  # tuned on each fold's training rows
 
@@ -260,11 +286,17 @@ class Evaluation:
     impacts: tuple[ColumnImpact, ...]  # if none was asked for, the columns that weigh most
     profiles: WeightProfiles | None  # a run for each fit of `profiled`, on different rows
     notices: tuple[Notice, ...]  # to be shown after the cohort's own
-    risk_model: RiskModel  # `risk_model._to_json()` is the text of model.json
-    # The saved model if it is linear, and otherwise the first linear one, if any was compared.
+    saved: SavedModel
+    card: Card | None = None  # if the saved model is a scorecard
+    # The saved model if it is linear. For the network, the first linear one that was compared.
     profiled: str | None = "roger"
     performance: Performance | None = None  # of the saved model's held-out predictions
-    held_out: pd.DataFrame | None = None  # fold, outcome, and each model's score and risk
+    held_out: pd.DataFrame | None = None  # the fold, and each model's score and risk
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "risk_model" in state:  # as in a pickle of release 0.1.0
+            state["saved"] = state.pop("risk_model")._saved
+        vars(self).update(state)
 
     @property
     def better_model(self) -> str | None:
@@ -275,12 +307,3 @@ class Evaluation:
             if gap.clear and self.chosen == (gap.second if gap.auc.value > 0 else gap.first)
         ]
         return max(winners, key=lambda name: self.models[name].auc.value, default=None)
-
-    def predictions(self, rows: ArrayLike) -> pd.DataFrame:
-        """A new table of the held-out predictions, whose first column is the given row numbers."""
-        if self.held_out is None:
-            raise ValueError(
-                "This study was made by a release that did not keep the held-out predictions. "
-                "Run the study again."
-            )
-        return self.held_out.assign(row=np.asarray(rows))[["row", *self.held_out.columns]]

@@ -10,7 +10,15 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from roclib.roc import auc_interval, calibration, compare_auc, decision_curve
+from roclib.roc import (
+    AverageCurve,
+    RocCurve,
+    auc_interval,
+    calibration,
+    compare_auc,
+    decision_curve,
+    roc_curve,
+)
 from roclib.roc._curve import _wilson_interval
 from roclib.roc._risks import _fit_intercept
 from roclib.study._messages import Notice, WarningKind, counted, quoted
@@ -59,6 +67,7 @@ def measure(
         rows=len(y),
         events=int(y.sum()),
         auc=_auc(y, scores, groups),
+        roc_curve=on_grid(roc_curve(y, scores)),
         calibration=measure_calibration(y, risks, groups),
         decision_curve=decision_curve(y, risks),
         at_threshold=measure_flags(y, flags, groups),
@@ -92,6 +101,12 @@ def measure(
     )
 
 
+def on_grid(curve: RocCurve | AverageCurve) -> dict[str, NDArray[np.float64]]:
+    """A grid keeps the files small, and leaves no corner that belongs to one patient."""
+    fpr = np.arange(201) / 200
+    return {"fpr": np.append(0, fpr), "tpr": np.append(0, curve.tpr_at(fpr))}
+
+
 def _auc(y: Mask, scores: NDArray, groups: Rows) -> Estimate | None:
     """With DeLong's interval, which needs each class in at least two groups."""
     if (pairs := min(len(np.unique(groups[y])), len(np.unique(groups[~y])))) < 2:
@@ -122,6 +137,7 @@ def _compare(column: str, y: Mask, scores: NDArray, other: NDArray, groups: Rows
         auc=auc,
         model_auc=_auc(y, scores, groups),
         difference=Estimate(gap.difference, *ends),
+        roc_curve=on_grid(roc_curve(y, other)),
     )
 
 

@@ -1,11 +1,12 @@
 """Split the rows into folds that share no group, and fit one kind of model to each training set."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
@@ -15,8 +16,9 @@ from roclib._parallel import run_jobs
 from roclib.mlp import SplitErrorMLP
 from roclib.roc import auc
 from roclib.roger import RogerClassifier
+from roclib.scorecard import ScorecardClassifier
 from roclib.study.columns._rules import ColumnRule
-from roclib.study.model._scorer import MODEL_NAMES, Scorer, learn_features, standardised
+from roclib.study.model._scorer import MODEL_NAMES, Feature, Scorer, learn_features, standardised
 
 FOLDS = 5
 MOST_ROWS_FOR_INNER_FOLDS = 20_000
@@ -208,6 +210,7 @@ LEARNERS = {
     "roger": Learner(_tune_margin, lambda **chosen: RogerClassifier(init="means", **chosen)),
     "mlp": Learner(_tune_decay, partial(SplitErrorMLP, lambdas="balanced")),
     "logistic": Learner(_tune_penalty, lambda C, random_state: fixed_logistic(C)),
+    "scorecard": Learner(lambda *_: {}, lambda random_state: ScorecardClassifier()),
 }
 
 
@@ -220,6 +223,8 @@ def fit_scorer(sample: Sample, rows: Rows, estimator: BaseEstimator) -> Scorer:
     features = learn_features(sample.cells, rows, sample.rules)
     if not features:
         return Scorer((), None, np.zeros((1, 1)))
+    if isinstance(estimator, ScorecardClassifier):
+        return _fit_card(sample, rows, features, estimator)
     # roclib's learners train in float32 whatever they are given.
     dtype = np.float64 if isinstance(estimator, LogisticRegression) else np.float32
     estimator.fit(standardised(sample.cells, rows, features, dtype), sample.y[rows])
@@ -228,6 +233,16 @@ def fit_scorer(sample: Sample, rows: Rows, estimator: BaseEstimator) -> Scorer:
     else:
         scorer = Scorer(features, None, np.column_stack([estimator.coef_, estimator.intercept_]))
     return scorer.rescaled(*centre_and_scale(scorer.scores(sample.cells, rows)))
+
+
+def _fit_card(
+    sample: Sample, rows: Rows, features: Sequence[Feature], card: ScorecardClassifier
+) -> Scorer:
+    """Neither the features nor the score are scaled, so the score is the total of the points."""
+    values = {str(i): f.values(sample.cells[rows, f.column]) for i, f in enumerate(features)}
+    chosen = card.fit(pd.DataFrame(values, dtype=float), sample.y[rows]).items_
+    items = (replace(features[int(i)], cut=float(cut)) for i, cut, _ in chosen.to_numpy())
+    return Scorer(tuple(items), None, np.array([[*chosen["points"], 0]], float))
 
 
 def centre_and_scale(scores: NDArray) -> tuple[float, float]:
@@ -243,7 +258,7 @@ def _out_of_fold(
     sample: Sample, training: Training, settings: dict[str, float], scorer: Scorer, *inner: Scorer
 ) -> Learnt:
     own = np.sort(scorer.scores(sample.cells, training.rows))
-    few_values = _ROWS_PER_TIED_SCORE * len(np.unique(own)) <= len(own)
+    few_values = scorer.is_card or _ROWS_PER_TIED_SCORE * len(np.unique(own)) <= len(own)
     held_out, scores = [], []
     for model, (_, part) in zip(inner, training.inner, strict=True):
         held_out.append(training.rows[part])

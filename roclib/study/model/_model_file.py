@@ -73,6 +73,8 @@ def _feature_to_json(feature: Feature, rules: Sequence[ColumnRule]) -> dict[str,
         stored["level"] = rule.levels[feature.level]
     if feature.kind != "missing":
         stored["fill"] = feature.fill
+    if feature.cut is not None:
+        stored["cut"] = feature.cut
     return stored | {"centre": feature.centre, "scale": feature.scale}
 
 
@@ -177,13 +179,15 @@ def _feature(stored: object, rules: Sequence[ColumnRule]) -> Feature:
     centre, scale = _number(stored.get("centre"), "centre"), _number(stored.get("scale"), "scale")
     if scale <= 0:
         raise ValueError(f"The 'scale' of {name!r} must be above 0.")
+    cut = _number(stored["cut"], "cut") if "cut" in stored else None
     if kind == "missing":
-        return Feature(column, "missing", centre, scale)
+        return Feature(column, "missing", centre, scale, cut=cut)
     fill = _number(stored.get("fill"), "fill")
     if kind == "number" and rule.kind == "numeric":
-        return Feature(column, "number", centre, scale, fill)
+        return Feature(column, "number", centre, scale, fill, cut=cut)
     if kind == "level" and stored.get("level") in rule.levels:
-        return Feature(column, "level", centre, scale, fill, rule.levels.index(stored["level"]))
+        level = rule.levels.index(stored["level"])
+        return Feature(column, "level", centre, scale, fill, level, cut)
     raise ValueError(f"A feature of {name!r} does not match that column's kind or levels.")
 
 

@@ -43,7 +43,10 @@ def read_new_rows(
 ) -> NewRows:
     """Every row, in order. An unseen category is counted, and is NaN or the pooled level."""
     decimal = check_decimal(decimal)
-    read = read_table(table, [rule.name for rule in rules], **reading)
+    return apply_rules(read_table(table, [rule.name for rule in rules], **reading), rules, decimal)
+
+
+def apply_rules(read: Table, rules: Sequence[ColumnRule], decimal: str | None) -> NewRows:
     cells = _needed_cells(read, rules)
     columns = {rule: Column(rule.name, cells[rule], rule.missing) for rule in rules}
     for column in columns.values():

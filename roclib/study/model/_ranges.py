@@ -74,7 +74,7 @@ def find_out_of_range(
     X: pd.DataFrame, features: Sequence[Feature], summaries: dict[str, Summary]
 ) -> Iterator[tuple[Mask, Notice]]:
     """For each column with such values, their rows and a warning. X is indexed by row number."""
-    for feature in (feature for feature in features if feature.kind == "number"):
+    for feature in {f.column: f for f in features if f.kind == "number"}.values():
         name, values = str(X.columns[feature.column]), X.iloc[:, feature.column].to_numpy()
         if isinstance(summary := summaries.get(name), NumericSummary):
             low, high = _limits_from_range(summary)

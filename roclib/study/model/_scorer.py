@@ -11,13 +11,19 @@ from scipy.special import expit
 
 from roclib._kernels.affine import affine
 from roclib.mlp._network import output_sum
+from roclib.scorecard._cuts import exceeds
 from roclib.study.columns._rules import ColumnRule
 
-MODEL_NAMES = {"roger": "ROGER", "mlp": "balanced network", "logistic": "logistic regression"}
+MODEL_NAMES = {
+    "roger": "ROGER",
+    "mlp": "balanced network",
+    "logistic": "logistic regression",
+    "scorecard": "scorecard",
+}
 DEFAULT_MODELS = "roger", "mlp", "logistic"
 
 # Being missing becomes a feature of its own when it is at least this common.
-_FEWEST_MISSING, _LEAST_MISSING_SHARE = 10, 0.05
+FEWEST_MISSING, LEAST_MISSING_SHARE = 10, 0.05
 # The deviation of a level that 1 row in 20 has. A smaller divisor would magnify rare levels.
 _LEAST_INDICATOR_SCALE = 0.218
 _FURTHEST = 1e12  # deviations from the mean, so that no new value can overflow a score
@@ -33,6 +39,8 @@ class Feature:
 
     A "number" is itself, and a "level" is 1 for the `level`-th category and 0 for any other; in
     an empty cell both are `fill`. "missing" is 1 in an empty cell and 0 elsewhere.
+
+    An item of a scorecard has a `cut`. It is 1 if the value exceeds the cut, and otherwise 0.
     """
 
     column: int
@@ -41,12 +49,19 @@ class Feature:
     scale: float = 1.0
     fill: float = 0.0
     level: int = 0
+    cut: float | None = None
 
     def values(self, column: NDArray) -> NDArray:
         if self.kind == "missing":
             return np.isnan(column)
         known = column if self.kind == "number" else column == self.level
         return np.where(np.isnan(column), self.fill, known)
+
+    def standardised(self, column: NDArray) -> NDArray:
+        if self.cut is not None:
+            return exceeds(self.values(column), np.array(self.cut))
+        with np.errstate(over="ignore"):
+            return np.clip((self.values(column) - self.centre) / self.scale, -_FURTHEST, _FURTHEST)
 
     @property
     def is_reference(self) -> bool:
@@ -118,7 +133,7 @@ def _candidates(index: int, column: NDArray, rule: ColumnRule) -> Iterator[Featu
             levels.remove(commonest)
         for level in levels:
             yield Feature(index, "level", fill=float(level == commonest), level=level)
-    if len(column) - len(known) >= max(_FEWEST_MISSING, _LEAST_MISSING_SHARE * len(column)):
+    if len(column) - len(known) >= max(FEWEST_MISSING, LEAST_MISSING_SHARE * len(column)):
         yield Feature(index, "missing")
 
 
@@ -130,10 +145,8 @@ def standardised(
 ) -> NDArray:
     """A row for each of `rows`, and a column for each feature."""
     matrix = np.empty((len(rows), len(features)), dtype)
-    with np.errstate(over="ignore"):
-        for index, feature in enumerate(features):
-            values = (feature.values(cells[rows, feature.column]) - feature.centre) / feature.scale
-            matrix[:, index] = np.clip(values, -_FURTHEST, _FURTHEST)
+    for index, feature in enumerate(features):
+        matrix[:, index] = feature.standardised(cells[rows, feature.column])
     return matrix
 
 
@@ -147,6 +160,10 @@ class Scorer:
     features: tuple[Feature, ...]
     hidden: NDArray[np.float64] | None
     output: NDArray[np.float64]
+
+    @property
+    def is_card(self) -> bool:
+        return any(feature.cut is not None for feature in self.features)
 
     def scores(self, cells: NDArray, rows: NDArray[np.intp]) -> NDArray[np.float64]:
         scores = np.empty(len(rows))

@@ -1,24 +1,23 @@
-"""The report's figures, each as the address of an SVG image. None uses pyplot or a display."""
+"""The report's figures, each as an image in several formats. None uses pyplot or a display."""
 
-import base64
-import functools
 import io
 import warnings
-from collections.abc import Callable, Sequence
-from typing import Concatenate, ParamSpec
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import cycle
+from typing import Any
 
 import matplotlib.style
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
+from numpy.typing import NDArray
 
 from roclib._drawing import BLUE, VERMILION
-from roclib.study._messages import sentence_case, shorten
-from roclib.study.evaluate._findings import Calibration, ColumnImpact, Evaluation
-from roclib.study.model._scorer import MODEL_NAMES
-
-MOST_WEIGHTS = 25
+from roclib.roc import DecisionCurve
+from roclib.study._messages import shorten
+from roclib.study.evaluate._findings import Achieved, Calibration, ColumnImpact
 
 _WIDTH = 4.2  # inches: the type can still be read on a phone
 _GREY, _GREEN = "#767676", "#009E73"
@@ -35,103 +34,108 @@ _STYLE = {
     "axes.spines.top": False,
     "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],
     "font.size": 10.5,
+    "legend.edgecolor": "none",
+    "legend.fontsize": "small",
     "legend.frameon": False,
     "lines.linewidth": 1.8,
     "svg.fonttype": "none",  # The browser sets the text, so any script that it knows is shown.
     "svg.hashsalt": "roclib",  # The same study gives the same bytes.
     "text.parse_math": False,
 }
-
-Arguments = ParamSpec("Arguments")
-
-
-def _image(draw: Callable[Concatenate[Axes, Arguments], None]) -> Callable[Arguments, str]:
-    """Give `draw` new axes, in a style that owes nothing to the user's, and encode the result."""
-
-    @functools.wraps(draw)
-    def render(*args: Arguments.args, **kwargs: Arguments.kwargs) -> str:
-        svg = io.BytesIO()
-        with matplotlib.style.context(_STYLE, after_reset=True), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
-            figure = Figure(figsize=(_WIDTH, _WIDTH), layout="constrained")
-            draw(figure.add_subplot(), *args, **kwargs)
-            metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-            figure.savefig(svg, format="svg", metadata=metadata)
-        return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
-
-    return render
+_METADATA = {"svg": dict.fromkeys(["Creator", "Date", "Format", "Type"]), "png": {"Software": None}}
 
 
-@_image
-def roc_curves(ax: Axes, evaluation: Evaluation) -> None:
-    _square(ax, 1, "Other rows flagged (1 − specificity)", "Events flagged (sensitivity)")
-    # A grid keeps the file small, and leaves no corner that belongs to one patient.
-    fpr = np.linspace(0, 1, 201)
-    for (name, found), (colour, dashes) in zip(evaluation.models.items(), _LINES, strict=False):
-        ax.plot(
-            [0, *fpr],
-            np.append(0, found.curve.tpr_at(fpr)),
-            color=colour,
-            linestyle=dashes,
-            label=f"{sentence_case(MODEL_NAMES[name])}, {found.auc.value:.2f}",
-            zorder=3 if name == evaluation.chosen else 2,
-        )
-    if done := evaluation.models[evaluation.chosen].threshold.achieved:
-        point = 1 - done.specificity.value, done.sensitivity.value
-        ax.plot(*point, "ko", markeredgecolor="white", markersize=9, label="Threshold", zorder=4)
-    ax.legend(loc="lower right", fontsize="small", frameon=True, edgecolor="none")
+def render(
+    draw: Callable[..., None], arguments: Sequence[Any], formats: Iterable[str]
+) -> dict[str, bytes]:
+    """Give `draw` new axes, in a style that owes nothing to the user's, and save the figure."""
+    images = {}
+    with matplotlib.style.context(_STYLE, after_reset=True), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+        figure = Figure(figsize=(_WIDTH, _WIDTH), layout="constrained")
+        draw(figure.add_subplot(), *arguments)
+        for name in formats:
+            figure.savefig(image := io.BytesIO(), format=name, dpi=300, metadata=_METADATA[name])
+            images[name] = image.getvalue()
+    return images
 
 
-@_image
+def roc_curves(
+    ax: Axes, curves: Sequence[tuple[str, float | None, Mapping[str, NDArray]]], done: Achieved
+) -> None:
+    """Each curve has a name and an AUC. The first is the saved model's."""
+    _square(ax, 1, "False positive rate (1 − specificity)", "True positive rate (sensitivity)")
+    lines = [
+        ax.plot(curve["fpr"], curve["tpr"], color=colour, linestyle=dashes)[0]
+        for (_, _, curve), (colour, dashes) in zip(curves, cycle(_LINES))
+    ]
+    lines[0].set_zorder(3)
+    point = 1 - done.specificity.value, done.sensitivity.value
+    lines += ax.plot(*point, "ko", markeredgecolor="white", markersize=9, zorder=4)
+    legend = ax.legend(lines, ["?"] * len(lines), loc="lower right", frameon=True)
+    names = [_label(name, 22) + (f" (AUC {auc:.2f})" if auc else "") for name, auc, _ in curves]
+    _name(legend, [*names, "Saved threshold"])
+
+
 def calibration(ax: Axes, found: Calibration) -> None:
     predicted = [part.predicted for part in found.bins]
     observed = [part.observed for part in found.bins]
     top = max(*predicted, *(rate.high for rate in observed))
-    _square(ax, min(1, 1.1 * top), "Predicted risk", "Share that had the event")
+    _square(ax, min(1, 1.1 * top), "Predicted risk", "Observed event rate")
+    ax.lines[0].set_label("Perfect calibration")
+    if curve := found.curve:
+        ax.plot(curve["predicted"], curve["observed"], color=VERMILION, label="Loess curve")
     ax.vlines(predicted, [r.low for r in observed], [r.high for r in observed], BLUE, linewidth=1)
-    ax.plot(predicted, [rate.value for rate in observed], "o", color=BLUE)
+    ax.plot(predicted, [r.value for r in observed], "o", color=BLUE, label="Groups of similar risk")
+    ax.legend(loc="best", frameon=True)
 
 
-@_image
+def decision_curve(ax: Axes, curve: DecisionCurve) -> None:
+    curve.plot(ax=ax, label="Model", color=BLUE)
+    useful = curve.thresholds[curve.net_benefit > 0.02 * ax.get_ylim()[1]]
+    ax.set(xlabel="Threshold probability", xlim=(0, min(1, 1.2 * max(useful, default=0) + 0.05)))
+    ax.xaxis.set_major_formatter(_percent)
+    _set_height(ax, _WIDTH - 0.6)
+
+
 def impact(ax: Axes, column: ColumnImpact, neighbours: Sequence[ColumnImpact]) -> None:
     """On the same scale as its neighbours, so that their gaps can be compared."""
     top = max(curve.risks.max() for other in neighbours for curve in other.curves)
-    _set_height(ax, 2.7 + 0.21 * (len(column.curves) + 1))
+    _set_height(ax, 2.9 + 0.21 * (len(column.curves) + 1))
     lines = [
         ax.plot(curve.percentiles, curve.risks, color=colour, linestyle=dashes)[0]
         for curve, (colour, dashes) in zip(column.curves, _LINES, strict=False)
     ]
     lines.append(ax.axhline(column.median_risk, color=_GREY, linestyle=":", linewidth=1.2))
-    ax.set(xlabel="Percentile within the group", ylabel="Predicted risk", xlim=(0, 100))
+    ax.set(xlabel="Percentile of predicted risk", ylabel="Predicted risk", xlim=(0, 100))
     ax.set_ylim(0, 1.04 * top)
     ax.yaxis.set_major_formatter(_percent)
-    # Legends skip a label that starts with an underscore, so the names are put in afterwards.
-    legend = ax.figure.legend(lines, ["?"] * len(lines), loc="outside upper left", fontsize="small")
-    names = [*(curve.label for curve in column.curves), "Median of all rows"]
-    for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set_text(_label(name, 44))
+    legend = ax.figure.legend(lines, ["?"] * len(lines), loc="outside upper left")
+    legend.set_title(_label(column.column, 40), {"weight": "bold"})
+    legend.set_alignment("left")
+    _name(legend, [*(_label(curve.label, 44) for curve in column.curves), "Median of all rows"])
 
 
-@_image
-def weight_profiles(ax: Axes, weights: pd.DataFrame) -> None:
+def weight_profiles(ax: Axes, weights: pd.DataFrame, model: str, most: int) -> None:
     medians = np.median(weights.to_numpy(), axis=0)
-    heaviest = np.argsort(-np.abs(medians), stable=True)[:MOST_WEIGHTS]
+    heaviest = np.argsort(-np.abs(medians), stable=True)[:most]
     shown = heaviest[np.argsort(medians[heaviest], stable=True)]
     heights = np.arange(len(shown))
-    _set_height(ax, 1.2 + 0.24 * len(shown))
+    _set_height(ax, 1.4 + 0.24 * len(shown))
     ax.axvline(0, color=_GREY, linewidth=1)
     runs = ax.plot(weights.to_numpy()[:, shown].T, heights, ".-", color=BLUE, alpha=0.3, lw=0.8)
     (median,) = ax.plot(medians[shown], heights, "ko", markersize=4.5)
     ax.set_yticks(heights, [_label(str(weights.columns[i]), 26) for i in shown], fontsize="small")
-    ax.set(xlabel="Weight", ylim=(-0.6, len(shown) - 0.4))
+    ax.set(xlabel="Standardised weight", ylim=(-0.6, len(shown) - 0.4))
     ax.grid(axis="y", color="#e6e6e6")
-    ax.figure.legend(
-        [runs[0], median],
-        ["One fit", "Median"],
-        loc="outside upper right",
-        ncols=2,
-        fontsize="small",
-    )
+    names = ["One fit", "Median"]
+    ax.figure.legend([runs[0], median], names, loc="outside upper right", ncols=2, title=model)
+
+
+def _name(legend: Legend, names: Iterable[str]) -> None:
+    """A legend skips a label that starts with an underscore, so names are put in afterwards."""
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set_text(name)
 
 
 def _square(ax: Axes, top: float, xlabel: str, ylabel: str) -> None:

@@ -1,23 +1,23 @@
-"""The contents of results.json. Its keys are public, so each is named here and none is inferred."""
+"""The contents of results.json and predictions.csv. Their keys are public.
 
-import math
+`as_json` takes its keys from the fields of the findings, so those fields cannot be renamed.
+"""
+
 import platform
+from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
+import pandas as pd
+
+from roclib.study._messages import Notice
 from roclib.study.columns._cohort import Cohort
-from roclib.study.evaluate._findings import (
-    LEVEL,
-    Achieved,
-    Calibration,
-    Estimate,
-    Evaluation,
-    ModelFindings,
-    Threshold,
-)
-from roclib.study.report import _summary
+from roclib.study.evaluate._findings import LEVEL, Evaluation, as_json
+from roclib.study.evaluate._validation import Validation
 
 FORMAT_VERSION = 1
+
+_OF_A_MODEL = "auc", "fold_aucs", "threshold", "calibration", "settings"
 
 
 def versions() -> dict[str, str]:
@@ -25,96 +25,73 @@ def versions() -> dict[str, str]:
     return {name: version(name) for name in packages} | {"python": platform.python_version()}
 
 
-def results(cohort: Cohort, evaluation: Evaluation) -> dict[str, Any]:
-    design = evaluation.design
+def of_study(cohort: Cohort, evaluation: Evaluation, notices: Sequence[Notice]) -> dict[str, Any]:
+    models = {}
+    for name, found in evaluation.models.items():
+        models[name] = as_json(found, _OF_A_MODEL)
+        models[name]["guaranteed_threshold"] = as_json(found.guaranteed)
+    formula = evaluation.models[evaluation.chosen].formula
+    return _shared(cohort, notices) | {
+        "columns": {
+            column.name: as_json(column, ("kind", "missing", "coded_missing"))
+            | {"reason": column.reason or None}
+            for column in cohort.columns
+        },
+        "goal": as_json(evaluation.goal),
+        "saved_model": evaluation.chosen,
+        "models": models,
+        "differences": [
+            as_json(gap) | {"clear": bool(gap.clear)} for gap in evaluation.differences
+        ],
+        **(evaluation.performance.to_dict() if evaluation.performance else {}),
+        "log_odds": formula and as_json(formula.log_odds(), ("intercept", "terms")),
+        "scorecard": as_json(evaluation.card),
+        "folds": int(evaluation.design.folds),
+        "seed": int(evaluation.design.seed),
+    }
+
+
+def of_validation(validation: Validation) -> dict[str, Any]:
+    saved = validation.saved
+    return _shared(validation.cohort, validation.cohort.notices) | {
+        "saved_model": saved.kind,
+        "threshold": {
+            "score": saved.threshold,
+            "risk": float(saved.calibrator.risks(saved.threshold)),
+        },
+        "training": as_json(saved.training, ("rows", "events", "auc", "auc_interval")),
+        **validation.performance.to_dict(),
+        "shifts": as_json(validation.shifts),
+    }
+
+
+def _shared(cohort: Cohort, notices: Sequence[Notice]) -> dict[str, Any]:
     return {
         "format_version": FORMAT_VERSION,
         "target": cohort.target,
         "positive": cohort.positive,
         "group": cohort.group,
+        "encoding": cohort.encoding,
         "rows_read": int(cohort.rows_read),
-        "rows_used": int(design.rows),
-        "rows_left_out": {reason: int(rows) for reason, rows in cohort.rows_left_out.items()},
-        "positives": int(design.positives),
-        "groups": None if design.groups is None else int(design.groups),
-        "columns": {
-            column.name: {
-                "kind": column.kind,
-                "reason": column.reason or None,
-                "missing": int(column.missing),
-                "coded_missing": int(column.coded_missing),
-            }
-            for column in cohort.columns
-        },
+        "rows_used": len(cohort.y),
+        "rows_left_out": as_json(cohort.rows_left_out),
+        "positives": int(cohort.y.sum()),
+        "groups": cohort.n_groups,
         "warnings": [
             {"column": notice.column, "kind": notice.kind.value, "message": notice.message}
-            for notice in _summary.all_notices(cohort, evaluation)
-        ],
-        "goal": {"kind": evaluation.goal.kind, "value": _number(evaluation.goal.value)},
-        "saved_model": evaluation.chosen,
-        "models": {name: _model(found) for name, found in evaluation.models.items()},
-        "differences": [
-            {"first": gap.first, "second": gap.second}
-            | _estimate("auc", gap.auc)
-            | {"clear": bool(gap.clear)}
-            for gap in evaluation.differences
+            for notice in notices
         ],
         "interval_level": LEVEL,
-        "folds": int(design.folds),
-        "seed": int(design.seed),
         "versions": versions(),
     }
 
 
-def _model(found: ModelFindings) -> dict[str, Any]:
-    return _estimate("auc", found.auc) | {
-        "fold_aucs": [_number(auc) for auc in found.fold_aucs],
-        "threshold": _threshold(found.threshold),
-        "guaranteed_threshold": found.guaranteed and _threshold(found.guaranteed),
-        "calibration": _calibration(found.calibration),
-    }
-
-
-def _threshold(threshold: Threshold) -> dict[str, Any]:
-    return {
-        "score": _number(threshold.score),
-        "risk": _number(threshold.risk),
-        "achieved": threshold.achieved and _achieved(threshold.achieved),
-    }
-
-
-def _achieved(done: Achieved) -> dict[str, Any]:
-    return {
-        "true_positives": int(done.true_positives),
-        "false_negatives": int(done.false_negatives),
-        "false_positives": int(done.false_positives),
-        "true_negatives": int(done.true_negatives),
-        **_estimate("sensitivity", done.sensitivity),
-        **_estimate("specificity", done.specificity),
-        **_estimate("ppv", done.ppv),
-        **_estimate("npv", done.npv),
-    }
-
-
-def _calibration(calibration: Calibration) -> dict[str, Any]:
-    return {
-        "mean_risk": _number(calibration.mean_risk),
-        "brier": _number(calibration.brier),
-        "bins": [
-            {"rows": int(part.rows), "predicted": _number(part.predicted)}
-            | _estimate("observed", part.observed)
-            for part in calibration.bins
-        ],
-    }
-
-
-def _estimate(name: str, estimate: Estimate | None) -> dict[str, Any]:
-    return {
-        name: estimate and _number(estimate.value),
-        f"{name}_interval": estimate and [_number(estimate.low), _number(estimate.high)],
-    }
-
-
-def _number(value: float | None) -> float | None:
-    """JSON has neither NaN nor infinity."""
-    return float(value) if value is not None and math.isfinite(value) else None
+def predictions(cohort: Cohort, results: pd.DataFrame) -> pd.DataFrame:
+    """A new table: each row's number, fold and outcome, then its results, and last its group."""
+    assert cohort.rows is not None
+    first = {"row": cohort.rows.to_numpy(), "fold": results.get("fold"), "outcome": cohort.y}
+    first = {name: values for name, values in first.items() if values is not None}
+    table = results.assign(**first)[list(dict.fromkeys([*first, *results.columns]))]
+    if cohort.groups is not None:
+        table["group"] = cohort.groups
+    return table.set_axis(cohort.rows.index)

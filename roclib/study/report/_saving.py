@@ -1,7 +1,7 @@
 """Write a set of files into a folder: all or none, and never over an input or a user's own file.
 
-A set with more than the main files includes a manifest of their checksums. The manifest shows
-which files a later run may replace or remove.
+The set of a study or a validation includes a manifest of checksums. The manifest shows which files
+a later run may replace or remove. Release 0.1.0 wrote only the main files, and no manifest.
 """
 
 import hashlib
@@ -27,6 +27,23 @@ def as_path(out: object) -> Path:
     if not isinstance(out, str | os.PathLike) or out == "":
         raise ValueError(f"--out must be a path, not {out!r}.")
     return Path(os.path.expanduser(out))
+
+
+def input_paths(table: object) -> tuple[Path, ...]:
+    """Absolute, since a notebook may change its folder before it saves."""
+    if not isinstance(table, str | os.PathLike):
+        return ()
+    return (Path(os.path.expanduser(table)).absolute(),)
+
+
+def check_folder(out: object, predictions: bool, inputs: Sequence[Path], kind: str) -> None:
+    """Before the work begins, check the folder for the files that every study or validation has."""
+    if out is None and predictions:
+        raise ValueError("predictions=True writes a file, so it needs a folder in `out`.")
+    names = ["report.html", "results.json", "methods.txt", "figures/roc.svg", "tables/cohort.csv"]
+    names += ["model.json"] * (kind == "study") + ["predictions.csv"] * bool(predictions)
+    if out is not None:
+        check_outputs(as_path(out), names, inputs, kind)
 
 
 def check_outputs(
@@ -59,7 +76,7 @@ def write_outputs(
     must be of that kind. Without one, they replace only the files of the same names.
     """
     check_outputs(folder, contents, inputs, kind)
-    if kind and contents.keys() - ({*MAIN_FILES} if kind == "study" else set()):
+    if kind:
         checksums = {name: _checksum(content) for name, content in contents.items()}
         manifest = json.dumps({"kind": kind, "sha256": checksums}, indent=2) + "\n"
         contents = {MANIFEST: manifest.encode(), **contents}

@@ -1,6 +1,8 @@
-"""What a study found, in plain sentences. The report, a notebook and a terminal share them."""
+"""The findings in sentences. The report, a notebook and a terminal share them."""
 
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from roclib.study._messages import (
     Notice,
@@ -8,25 +10,39 @@ from roclib.study._messages import (
     counted,
     listing,
     percent,
+    printable,
     sentence_case,
     shorten,
 )
 from roclib.study.columns._cohort import Cohort
-from roclib.study.evaluate._findings import LEVEL, Difference, Evaluation, Goal
+from roclib.study.evaluate._findings import (
+    LEVEL,
+    Achieved,
+    Calibration,
+    Estimate,
+    Evaluation,
+    Goal,
+    Performance,
+)
+from roclib.study.evaluate._validation import Validation
 from roclib.study.model._scorer import MODEL_NAMES
 
 RESEARCH_ONLY = "For research use only. This is not a basis for decisions about a patient."
-_INTRODUCTIONS = {
-    "roger": "The saved model, ROGER's weighted sum of the columns,",
-    "mlp": "The saved model, the balanced network,",
-    "logistic": "The saved model, logistic regression,",
+CI = f"{LEVEL:.0%} CI"
+
+_TEXT_WIDTH = 85
+_LARGE_SHIFT = 0.5
+_ALERTS = {
+    WarningKind.LEAK: "Suspected leak: {} may reveal the outcome. A column that is unknown at the "
+    "time of prediction makes every result optimistically biased. If it is unknown then, leave it "
+    "out of the study with --exclude.",
+    WarningKind.OUT_OF_RANGE: "Some values of {} are far outside the training data. Check their "
+    "units before you use these results.",
 }
 
 
-def all_notices(cohort: Cohort, evaluation: Evaluation) -> list[Notice]:
-    """Those that can void everything else come first."""
-    notices = [*cohort.notices, *evaluation.notices]
-    return sorted(notices, key=lambda n: (n.kind != WarningKind.LEAK, not n.suggests_group))
+def source(inputs: Sequence[Path]) -> str:
+    return f"The table was read from {inputs[0].name}." if inputs else ""
 
 
 def outcome(cohort: Cohort) -> str:
@@ -35,138 +51,175 @@ def outcome(cohort: Cohort) -> str:
 
 def subject(model: str) -> str:
     """A model's name as it stands inside a sentence."""
-    return f"the {MODEL_NAMES[model]}" if model == "mlp" else MODEL_NAMES[model]
+    return f"the {MODEL_NAMES[model]}" if model in ("mlp", "scorecard") else MODEL_NAMES[model]
+
+
+def with_interval(estimate: Estimate, form: str = ".2f") -> str:
+    return f"{estimate.value:{form}} ({CI} {estimate.low:{form}} to {estimate.high:{form}})"
+
+
+def as_text(table: Iterable[str], sentences: Iterable[str], notices: Sequence[Notice]) -> str:
+    paragraphs = (textwrap.wrap(text, _TEXT_WIDTH) for text in (*sentences, warning_list(notices)))
+    return "\n".join(map(printable, [*table, *(line for lines in paragraphs for line in lines)]))
 
 
 def alerts(notices: Sequence[Notice]) -> Iterator[str]:
-    """What must be read before any figure."""
-    if leaks := _columns(notice for notice in notices if notice.kind == WarningKind.LEAK):
-        yield (
-            f"Suspected leak: {listing(leaks)} may give the outcome away. A column that is not "
-            "known at the time of prediction makes every figure here too good. Check, and leave "
-            "it out with --exclude."
-        )
-    else:  # Several columns can leak together where none does alone.
-        yield from (notice.message for notice in notices if notice.kind == WarningKind.NEAR_PERFECT)
+    """The warnings that must be read before any result."""
+    kinds = {notice.kind for notice in notices}
+    for kind, text in _ALERTS.items():
+        if kind in kinds:
+            yield text.format(_columns(notice for notice in notices if notice.kind == kind))
+    for notice in notices:
+        # Several columns can leak together where none does alone.
+        is_hidden_leak = notice.kind == WarningKind.NEAR_PERFECT and WarningKind.LEAK not in kinds
+        if is_hidden_leak or notice.kind == WarningKind.TRAINING_ROWS:
+            yield notice.message
     if identifiers := _columns(notice for notice in notices if notice.suggests_group):
         yield (
-            f"Patients may have several rows, to judge by {listing(identifiers)}. Without --group, "
-            "the figures may be too good and their intervals too narrow."
+            f"Patients may have several rows, because values of {identifiers} repeat. Without "
+            "--group, the results may be biased and their confidence intervals too narrow."
         )
 
 
-def sample(cohort: Cohort, evaluation: Evaluation) -> str:
-    design = evaluation.design
-    groups = f" in {counted(design.groups, 'group')}" if design.groups else ""
-    return (
-        f"The study used {counted(design.rows, 'row')}{groups}, and "
-        f"{counted(len(cohort.rules), 'column')} to predict from. An event means "
-        f"{outcome(cohort)}: there were {design.positives:,} "
-        f"({percent(design.positives / design.rows)})."
+def study_findings(cohort: Cohort, evaluation: Evaluation) -> list[str]:
+    chosen = evaluation.models[evaluation.chosen]
+    return [
+        _sample(cohort),
+        f"The saved model is {subject(evaluation.chosen)}. The cross-validated estimate of its AUC "
+        f"is {with_interval(chosen.auc)}. {_against_chance(chosen.auc)}The model has not been "
+        "tested in a separate cohort.",
+        comparison(evaluation),
+        *existing_scores(evaluation.performance),
+        _calibration(chosen.calibration),
+        study_threshold(evaluation),
+    ]
+
+
+def validation_findings(validation: Validation) -> list[str]:
+    found, training = validation.performance, validation.saved.training
+    ranking = f"The model is {subject(validation.saved.kind)}, and it was not refitted. "
+    if found.auc:
+        ranking += f"Its AUC is {with_interval(found.auc)}. {_against_chance(found.auc)}"
+    else:
+        ranking += "The cohort has too few events or non-events to estimate its AUC. "
+    if training:
+        ranking += f"The study's cross-validated estimate was {training.auc:.2f}."
+    return [_sample(validation.cohort), ranking.strip(), *validation_details(validation)]
+
+
+def validation_details(validation: Validation) -> list[str]:
+    found = validation.performance
+    shifted = dict.fromkeys(
+        f"'{shorten(shift.column)}'"
+        for shift in validation.shifts
+        if abs(shift.standardised_difference) >= _LARGE_SHIFT
     )
-
-
-def ranking(evaluation: Evaluation) -> str:
-    auc = evaluation.models[evaluation.chosen].auc
-    figure = (
-        f"{_INTRODUCTIONS[evaluation.chosen]} has an AUC of {auc.value:.2f} ({LEVEL:.0%} "
-        f"confidence interval {auc.low:.2f} to {auc.high:.2f}). This is a cross-validated "
-        "estimate: the model has not been tested on a separate cohort."
-    )
-    if not beats_chance(evaluation):
-        return f"{figure} That is not clearly better than chance, which gets 0.50."
-    return (
-        f"{figure} Given one row with the event and one without, it ranks them correctly "
-        f"{percent(auc.value)} of the time. Chance gets 50%."
-    )
-
-
-def beats_chance(evaluation: Evaluation) -> bool:
-    return evaluation.models[evaluation.chosen].auc.low > 0.5
+    return [
+        *existing_scores(found),
+        _calibration(found.calibration),
+        f"At the saved threshold, {_rates(found.at_threshold)}",
+        f"The mean of {listing([*shifted]) or 'no predictor'} differs from the training data by "
+        f"{_LARGE_SHIFT:g} standard deviations or more.",
+    ]
 
 
 def auc_table(cohort: Cohort, evaluation: Evaluation) -> list[str]:
     """Lines of text, with no more digits than hold on any processor."""
-    design = evaluation.design
-    scope = " (cross-validated)" if design.includes_refitting else ", without refitting"
+    rows = {MODEL_NAMES[name]: found.auc for name, found in evaluation.models.items()}
     return [
-        f"Study of {outcome(cohort)}: {counted(design.rows, 'row')}, {design.positives:,} events",
-        f"  {'':20} AUC   {LEVEL:.0%} interval{scope}",
-        *(
-            f"  {sentence_case(MODEL_NAMES[name]):20} {found.auc.value:.2f}  "
-            f"{found.auc.low:.2f} to {found.auc.high:.2f}"
-            for name, found in evaluation.models.items()
-        ),
+        f"Study of {_counts(cohort)}",
+        f"  {'':20}  AUC  {CI} (cross-validated)",
+        *(_line(sentence_case(name), auc) for name, auc in rows.items()),
+    ]
+
+
+def validation_table(validation: Validation) -> list[str]:
+    found = validation.performance
+    rows = {
+        "AUC": found.auc,
+        "Calibration intercept": found.calibration.intercept,
+        "Calibration slope": found.calibration.slope,
+        "Sensitivity": found.at_threshold.sensitivity,
+        "Specificity": found.at_threshold.specificity,
+    }
+    return [
+        f"Validation of {subject(validation.saved.kind)} for {_counts(validation.cohort)}",
+        f"  {'':17} Estimate  {CI}",
+        *(_line(name, estimate, width=21) for name, estimate in rows.items()),
     ]
 
 
 def comparison(evaluation: Evaluation) -> str:
-    gaps = [gap for gap in evaluation.differences if gap.second == "logistic"]
-    sentences = [f"{sentence_case(subject(gap.first))} {_verdict(gap)}." for gap in gaps]
-    if [gap.first for gap in gaps] == ["roger", "mlp"] and not any(gap.clear for gap in gaps):
-        sentences = [
-            "There is no clear difference from logistic regression, for ROGER or for the network."
-        ]
+    """Each model against logistic regression or, without it, against the saved model."""
+    baseline = "logistic" if "logistic" in evaluation.models else evaluation.chosen
+    sentences, inconclusive = [], []
+    for gap in (gap for gap in evaluation.differences if baseline in (gap.first, gap.second)):
+        other, sign = (gap.first, 1) if gap.second == baseline else (gap.second, -1)
+        if gap.clear:
+            way = "higher" if sign * gap.auc.value > 0 else "lower"
+            size = abs(gap.auc.value)
+            amount = f"{size:.3f}" if size >= 0.001 else "less than 0.001"
+            sentences.append(
+                f"{sentence_case(subject(other))} has a {way} AUC than {subject(baseline)}, by "
+                f"{amount}."
+            )
+        else:
+            inconclusive.append(subject(other))
+    if inconclusive:
+        sentences.append(
+            f"The comparison with {subject(baseline)} is inconclusive for {listing(inconclusive)}: "
+            "the confidence interval of the difference in AUC includes 0."
+        )
     if better := evaluation.better_model:
         sentences.append(
-            f"{sentence_case(subject(better))} has a higher AUC than the saved model. "
-            f"To save it instead, run the study again with --model {better}."
+            f"To save {subject(better)}, which outperforms the saved model, run the study again "
+            f"with --model {better}."
         )
-    return " ".join(sentences) or "Logistic regression was not compared with another model."
+    return " ".join(sentences) or "No other model was fitted for comparison."
 
 
-def only_just(gap: Difference) -> bool:
-    """Whether an interval a third wider would reach zero. Refitting can add about that much."""
-    low, high = gap.auc.low, gap.auc.high
-    return gap.clear and min(abs(low), abs(high)) < (high - low) / 6
+def verdict(gap: Estimate | None) -> str:
+    """What a difference's confidence interval shows about the first of the two."""
+    if gap is None or gap.low <= 0 <= gap.high:
+        return "inconclusive"
+    return "higher" if gap.low > 0 else "lower"
+
+
+def existing_scores(performance: Performance | None) -> Iterator[str]:
+    for other in performance.compared if performance else ():
+        if other.auc and other.difference:
+            way = verdict(other.difference)
+            yield (
+                f"The existing score '{shorten(other.column)}' has an AUC of "
+                f"{other.auc.value:.2f}. The model's AUC minus this AUC is "
+                f"{with_interval(other.difference, '+.3f')}, so "
+                f"the {'comparison' if way == 'inconclusive' else 'AUC of the model'} is {way}."
+            )
 
 
 def purpose(goal: Goal) -> str:
-    """What completes "The threshold was set ..."."""
+    """What completes "The threshold was chosen ..."."""
     if goal.value is None:
-        return "for the greatest sum of sensitivity and specificity"
+        return "to maximise the sum of sensitivity and specificity (Youden's index)"
     if goal.kind == "cost_ratio":
-        return f"for the least cost, counting a missed event as {goal.value:g} times a false alarm"
+        return (
+            f"to minimise the cost, with a false negative {goal.value:g} times as costly as a "
+            "false positive"
+        )
     return f"for a {goal.kind} of {100 * goal.value:g}%"
 
 
-def flagging(evaluation: Evaluation) -> str:
-    done = evaluation.models[evaluation.chosen].threshold.achieved
-    assert done is not None
-    flagged = (
-        f"Among the flagged rows, {percent(done.ppv.value)} had the event."
-        if done.ppv
-        else "So it flagged nobody."
-    )
-    return (
-        f"With its threshold set {purpose(evaluation.goal)}, {subject(evaluation.chosen)} flagged "
-        f"{percent(done.sensitivity.value)} of the events and "
-        f"{percent(1 - done.specificity.value)} of the other rows. {flagged}"
-    )
-
-
-def shortfall(goal: Goal) -> str | None:
-    if goal.value is None or goal.kind == "cost_ratio":
-        return None
-    return f"About half of new samples will fall short of the wanted {goal.kind}."
-
-
-def guarantee(evaluation: Evaluation) -> str | None:
-    safer = evaluation.models[evaluation.chosen].guaranteed
-    if safer is None or safer.achieved is None:
-        return evaluation.no_guarantee
-    return (
-        f"The guaranteed threshold flagged {percent(safer.achieved.sensitivity.value)} of the "
-        f"events and {percent(1 - safer.achieved.specificity.value)} of the other rows."
-    )
-
-
-def pointer(notices: Sequence[Notice]) -> str:
-    """Send the reader of a summary to the warnings."""
-    columns = _columns(notices)
-    which = "the warning" if len(notices) == 1 else f"the {len(notices):,} warnings"
-    check = f", and check {listing(columns)}" if columns else ""
-    return f"Before you rely on any of this, read {which}{check}."
+def study_threshold(evaluation: Evaluation) -> str:
+    chosen, goal = evaluation.models[evaluation.chosen], evaluation.goal
+    assert chosen.threshold.achieved is not None
+    text = f"The threshold was chosen {purpose(goal)}. In the held-out rows, "
+    text += _rates(chosen.threshold.achieved)
+    if goal.kind in ("sensitivity", "specificity"):
+        text += f" Up to about half of new samples will fall short of the wanted {goal.kind}. "
+        if safer := chosen.guaranteed and chosen.guaranteed.achieved:
+            text += f"At the more cautious guaranteed threshold, {_rates(safer, ppv=False)}"
+        text += evaluation.no_guarantee or ""
+    return text.strip()
 
 
 def warning_list(notices: Sequence[Notice]) -> str:
@@ -179,15 +232,56 @@ def warning_list(notices: Sequence[Notice]) -> str:
     )
 
 
-def _columns(notices: Iterable[Notice]) -> list[str]:
+def _sample(cohort: Cohort) -> str:
+    groups = f" from {counted(cohort.n_groups, 'group')}" if cohort.n_groups else ""
+    return (
+        f"The analysis used {counted(len(cohort.y), 'row')}{groups} and "
+        f"{counted(len(cohort.rules), 'predictor')}. An event means {outcome(cohort)}, which "
+        f"occurred in {counted(cohort.y.sum(), 'row')} ({percent(cohort.y.mean())})."
+    )
+
+
+def _counts(cohort: Cohort) -> str:
+    return f"{outcome(cohort)}: {counted(len(cohort.y), 'row')}, {counted(cohort.y.sum(), 'event')}"
+
+
+def _line(name: str, estimate: Estimate | None, width: int = 19) -> str:
+    if estimate is None:
+        return f"  {name:{width}} cannot be estimated"
+    return f"  {name:{width}} {estimate.value:z5.2f}  {estimate.low:z.2f} to {estimate.high:z.2f}"
+
+
+def _against_chance(auc: Estimate) -> str:
+    if auc.low > 0.5:
+        return ""
+    return "This does not show that the model is better than chance, whose AUC is 0.50. "
+
+
+def _calibration(found: Calibration) -> str:
+    text = (
+        f"The mean predicted risk is {percent(found.mean_risk)}, and the observed event rate is "
+        f"{percent(found.event_rate)}."
+    )
+    if (way := verdict(found.intercept)) != "inconclusive":
+        text += f" The predicted risks are too {'low' if way == 'higher' else 'high'} on average."
+    if slope := found.slope:
+        text += f" The calibration slope is {with_interval(slope)}"
+        if slope.high < 1 or slope.low > 1:
+            text += f", so the predicted risks vary too {'much' if slope.high < 1 else 'little'}"
+        text += "."
+    return text
+
+
+def _rates(done: Achieved, *, ppv: bool = True) -> str:
+    text = (
+        f"the sensitivity was {percent(done.sensitivity.value)} and the specificity was "
+        f"{percent(done.specificity.value)}."
+    )
+    if ppv and done.ppv:
+        text += f" Of the rows predicted positive, {percent(done.ppv.value)} had the event."
+    return text
+
+
+def _columns(notices: Iterable[Notice]) -> str:
     names = dict.fromkeys(notice.column for notice in notices)
-    return [f"'{shorten(name)}'" for name in names if name is not None]
-
-
-def _verdict(gap: Difference) -> str:
-    if not gap.clear:
-        return "shows no clear difference from logistic regression"
-    way, size = "better" if gap.auc.low > 0 else "worse", abs(gap.auc.value)
-    amount = f"{size:.3f}" if size >= 0.001 else "less than 0.001"
-    doubt = ", but that is only just clear and may be luck" if only_just(gap) else ""
-    return f"ranks {way} than logistic regression, by {amount} in AUC{doubt}"
+    return listing([f"'{shorten(name)}'" for name in names if name is not None])

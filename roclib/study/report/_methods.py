@@ -1,0 +1,168 @@
+"""The Methods text, to adapt for a manuscript. Its numbers are the ones that the study uses."""
+
+from collections.abc import Iterator
+
+from roclib._logistic import COSTS
+from roclib.mlp import SplitErrorMLP
+from roclib.scorecard import ScorecardClassifier
+from roclib.study._messages import WarningKind, counted, listing, shorten
+from roclib.study.columns._cohort import Cohort
+from roclib.study.columns._rules import OTHER
+from roclib.study.evaluate._findings import LEVEL, Evaluation, Performance
+from roclib.study.evaluate._validation import Validation
+from roclib.study.model._fitting import MOST_ROWS_FOR_MARGIN, WEIGHT_DECAYS
+from roclib.study.model._scorer import FEWEST_MISSING, LEAST_MISSING_SHARE
+from roclib.study.report._outputs import versions
+from roclib.study.report._summary import outcome, purpose, subject
+
+_MOST_NAMES = 50
+_CLEANING = {
+    WarningKind.BOUND: "A value recorded as a limit, such as <0.5, was replaced by that limit.",
+    WarningKind.NOT_A_NUMBER: "Entries that could not be read as numbers were not used.",
+    WarningKind.DECLARED_MISSING: "Declared codes for missing values were treated as missing.",
+    WarningKind.SEVERAL_LABELS: "Every other recorded outcome was counted as a non-event.",
+    WarningKind.RARE_LEVELS: "Rare categories were pooled, or treated as missing if very few.",
+    WarningKind.OUT_OF_RANGE: "Values far outside the training range were kept unchanged.",
+}
+
+
+def of_study(cohort: Cohort, evaluation: Evaluation) -> list[str]:
+    """The paragraphs."""
+    design = evaluation.design
+    inner = f"{design.inner_folds}-fold cross-validation"
+    inner = inner if design.inner_folds > 1 else "one held-out fifth"
+    units = "groups" if design.groups else "rows"
+    refitting = (
+        "The intervals were widened by a jackknife estimate of the variance due to refitting the "
+        "models."
+        if design.includes_refitting
+        else "The intervals omit the variance due to refitting the models, so they are too narrow."
+    )
+    scaled = ", except for the scorecard" if "scorecard" in evaluation.models else ""
+    saved = subject(evaluation.chosen)
+    return [
+        _data(cohort, "candidate predictors"),
+        "A missing numeric value was imputed with the median of the training rows, and a missing "
+        "category with their most common category (single imputation). A missing-value indicator "
+        f"was added for each predictor that was missing in at least {FEWEST_MISSING} and at least "
+        f"{LEAST_MISSING_SHARE:.0%} of those rows. Categories were one-hot encoded, and the "
+        f"features were standardised{scaled}. No other transformation was applied.",
+        *_models(evaluation, inner),
+        "Each model's scores were converted to risks by logistic calibration (Platt scaling), and "
+        f"a threshold was chosen {purpose(evaluation.goal)}. Both were fitted to held-out scores "
+        f"from {inner} within the training rows.",
+        f"Performance was estimated by {design.folds}-fold cross-validation, stratified by outcome"
+        f"{', with all rows of a group in the same fold' if design.groups else ''}. Imputation, "
+        "scaling, tuning, calibration and the choice of the threshold were repeated within each "
+        "training set. We report the mean of the folds' areas under the ROC curve (AUC). Its "
+        f"{LEVEL:.0%} confidence interval, and those of the paired differences between models, "
+        f"came from {design.resamples:,} bootstrap resamples of {units} within folds. {refitting}",
+        f"The other measures used the pooled held-out predictions of {saved}, and their "
+        f"confidence intervals omit refitting. {_measures(cohort, evaluation.performance)}",
+        f"The final model was {saved}, fitted to all rows by the same procedure. It has not been "
+        f"validated externally. The random seed was {design.seed}. {_software()}",
+    ]
+
+
+def of_validation(validation: Validation) -> list[str]:
+    cohort, training = validation.cohort, validation.saved.training
+    developed = f" on {training.rows:,} rows with {training.events:,} events" if training else ""
+    interval = "Obuchowski's method for clustered data" if cohort.group else "DeLong's method"
+    return [
+        _data(cohort, "model's predictors"),
+        f"We validated a model ({subject(validation.saved.kind)}) that had been developed"
+        f"{developed}. Its weights, its conversion of scores to risks and its threshold were "
+        "applied unchanged. A missing numeric value was imputed with the median of the training "
+        "rows, and a missing category with their most common category. A category that the model "
+        f"did not know was treated as {OTHER} if the model had that category, and otherwise as "
+        "missing.",
+        "Discrimination was measured by the area under the ROC curve (AUC), with a "
+        f"{LEVEL:.0%} confidence interval by {interval}. "
+        f"{_measures(cohort, validation.performance)} Each predictor was compared with the "
+        "training data by its standardised mean difference.",
+        _software(),
+    ]
+
+
+def _data(cohort: Cohort, predictors: str) -> str:
+    causes = [f"{rows:,} with {reason}" for reason, rows in cohort.rows_left_out.items()]
+    groups = f" from {cohort.n_groups:,} groups ({shorten(cohort.group)})" if cohort.group else ""
+    names = listing([shorten(rule.name) for rule in cohort.rules], _MOST_NAMES)
+    kinds = {notice.kind for notice in cohort.notices}
+    sentences = [
+        f"Of {cohort.rows_read:,} rows, we excluded {listing(causes)}." if causes else "",
+        f"We analysed {len(cohort.y):,} rows{groups}, with {counted(cohort.y.sum(), 'event')} "
+        f"({outcome(cohort)}). The {predictors} were: {names}.",
+        *(sentence for kind, sentence in _CLEANING.items() if kind in kinds),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _models(evaluation: Evaluation, inner: str) -> Iterator[str]:
+    network, card = SplitErrorMLP(), ScorecardClassifier()
+    for name, found in evaluation.models.items():
+        settings = found.settings
+        if name == "logistic":
+            yield (
+                "Logistic regression had a ridge (L2) penalty. Its inverse strength C was chosen "
+                f"among the powers of ten from {COSTS[0]:g} to {COSTS[-1]:g}, by the AUC in "
+                f"{inner} within the training rows. On all rows, C was {settings['C']:g}."
+            )
+        elif name == "roger":
+            yield (
+                "ROGER (Sebag, Azé and Lucas, 2003) is a linear score whose weights were found by "
+                "an evolution strategy, starting from the difference between the class means. It "
+                "maximised an AUC that was smoothed by a margin. The margin was chosen by "
+                f"cross-validation on at most {MOST_ROWS_FOR_MARGIN:,} training rows. On all rows, "
+                f"it was {settings['margin']:g}."
+            )
+        elif name == "mlp":
+            decay = (
+                f"Its weight decay was chosen from {listing([f'{a:g}' for a in WEIGHT_DECAYS])}, "
+                f"by the AUC of shorter training runs in {inner} within the training rows. On all "
+                f"rows, it was {settings['alpha']:g}."
+                if "alpha" in settings
+                else "It had no weight decay."
+            )
+            yield (
+                "The balanced network (Castro and Braga, 2009) had one hidden layer of "
+                f"{network.n_hidden} tanh nodes. It was trained for {network.n_epochs:,} epochs of "
+                "gradient descent on a squared error that gave both classes the same weight. "
+                + decay
+            )
+        else:
+            yield (
+                f"The scorecard had at most {card.n_items} items, each worth a whole number of "
+                f"points from -{card.max_points} to {card.max_points}. A beam search chose the "
+                f"items, their cut-offs (among up to {card.n_cuts} round values for each "
+                "predictor) and their points, to maximise a smoothed AUC."
+            )
+
+
+def _measures(cohort: Cohort, performance: Performance | None) -> str:
+    grouped = " The intervals allow for correlation within groups." if cohort.group else ""
+    rates = f"Sensitivity, specificity and predictive values have Wilson intervals.{grouped}"
+    if performance is None:
+        return f"Calibration was assessed in groups of similar predicted risk. {rates}"
+    sentences = [
+        "Calibration was assessed by a loess curve, the calibration intercept and slope (with Wald "
+        "intervals), the ratio of observed to expected events, and the Brier score. Clinical "
+        f"usefulness was assessed by the net benefit in a decision curve. {rates}"
+    ]
+    if names := [shorten(name) for name in cohort.compared]:
+        method = "Obuchowski's" if cohort.group else "DeLong's"
+        sentences.append(
+            f"The model's AUC was compared with that of {listing(names, _MOST_NAMES)} by {method} "
+            "paired method, in the rows that had the existing score."
+        )
+    if names := [shorten(name) for name in cohort.subgroups]:
+        sentences.append(
+            f"Performance was also reported by {listing(names, _MOST_NAMES)}, without adjustment "
+            "for multiple comparisons."
+        )
+    return " ".join(sentences)
+
+
+def _software() -> str:
+    used = [f"{package} {number}" for package, number in versions().items()]
+    return f"The analysis used {listing(used, len(used))}."
