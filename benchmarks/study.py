@@ -1,4 +1,4 @@
-"""Time the whole study, from a CSV to its three files.
+"""Time the whole study, from a CSV to its files, and the reading of a workbook.
 
 Each size runs the command in a process of its own, so start-up and imports count. Unix only.
 """
@@ -7,13 +7,17 @@ import os
 import subprocess
 import sys
 import time
+import timeit
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.measure import Report
+from roclib import run_study
 
 _MOST_SECONDS = {(1000, 20): 30, (100_000, 30): 600}
 _MOST_MEGABYTES = 2000
@@ -34,14 +38,14 @@ def _made_up_table(rows: int, columns: int) -> pd.DataFrame:
     return table.assign(patient=patients, outcome=outcome)
 
 
-def _run(rows: int, columns: int) -> tuple[float, float]:
+def _run(rows: int, columns: int, *flags: str) -> tuple[float, float]:
     """The command's seconds and peak megabytes."""
     with TemporaryDirectory() as folder:
         table = Path(folder, "table.csv")
         _made_up_table(rows, columns).to_csv(table, index=False)
         command = [sys.executable, "-m", "roclib", "study", str(table), "--out", f"{folder}/out"]
         command += ["--target", "outcome", "--positive", "yes", "--group", "patient"]
-        command += ["--sensitivity", "0.9", "--jobs", "2"]
+        command += ["--sensitivity", "0.9", "--jobs", "2", *flags]
         started = time.perf_counter()
         child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)
@@ -60,6 +64,25 @@ def whole_study(report: Report) -> None:
         work = f"roclib study, {rows:,} × {columns}"
         report.add(work, "seconds on two cores", seconds, ("at most", limit))
         report.add(work, "peak memory, MB", megabytes, ("at most", _MOST_MEGABYTES))
+    seconds, _ = _run(100_000, 30, "--models", "logistic")
+    work = "roclib study --models logistic, 100,000 × 30"
+    report.add(work, "seconds on two cores", seconds, ("at most", 30))
 
 
-SECTIONS = (whole_study,)
+def workbook_beside_csv(report: Report) -> None:
+    """Scoring reads the whole file, and does little else."""
+    table = _made_up_table(20_000, 30)
+    options: dict[str, Any] = {"target": "outcome", "positive": "yes", "group": "patient"}
+    model = run_study(table, models="logistic", **options).model
+    with TemporaryDirectory() as folder:
+        table.to_csv(text := Path(folder, "table.csv"), index=False)
+        table.to_excel(workbook := Path(folder, "table.xlsx"), index=False)
+        ours, theirs = (
+            min(timeit.repeat(partial(model.score, path), number=1, repeat=3))
+            for path in (workbook, text)
+        )
+    work = "Scoring a workbook, 20,000 × 30"
+    report.add(work, "time ÷ the time for the same table as CSV", ours / theirs, ("at most", 2))
+
+
+SECTIONS = whole_study, workbook_beside_csv

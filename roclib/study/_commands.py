@@ -96,7 +96,7 @@ def _printed(
     if len(notices) > _MOST_WARNINGS:
         lines.append(f"The report has {counted(len(notices) - _MOST_WARNINGS, 'more warning')}.")
     files = ["results.json", *files, *["predictions.csv"] * predictions, "methods.txt"]
-    written = listing([*files, "the figures and tables"])
+    written = listing([*files, "figures/", "tables/"], most=6)
     return [*lines, "", f"Wrote {Path(out, 'report.html')}, with {written}."]
 
 

@@ -2,6 +2,7 @@ import errno
 import io
 import json
 import os
+import re
 import shlex
 import signal
 import sys
@@ -11,7 +12,7 @@ import pandas as pd
 import pytest
 
 from roclib import datasets
-from roclib.study import _cli, _study, load_model
+from roclib.study import RiskModel, _cli, _study, load_model
 from roclib.study._cli import parse
 from roclib.study._commands import load_example
 from roclib.study.columns._cohort import prepare_cohort
@@ -61,7 +62,9 @@ def studied(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         save = _study.StudyResult.save
-        patch.setattr(_study.StudyResult, "save", lambda r, out: results.append(r) or save(r, out))
+        patch.setattr(
+            _study.StudyResult, "save", lambda r, *a, **k: results.append(r) or save(r, *a, **k)
+        )
         assert roclib(STUDY) == 0
     return folder, results[0]
 
@@ -78,8 +81,9 @@ def evaluated(studied, monkeypatch):
     monkeypatch.setattr(_study, "evaluate", lambda *_, **__: studied[1]._evaluation)
 
 
-def test_a_study_writes_its_three_files(folder):
-    assert {path.name for path in (folder / "results").iterdir()} == set(_study.MAIN_FILES)
+def test_a_study_writes_its_files(folder):
+    written = "report.html results.json model.json methods.txt figures tables roclib-files.json"
+    assert {path.name for path in (folder / "results").iterdir()} == set(written.split())
     results = json.loads((folder / "results" / "results.json").read_bytes())
     assert (results["rows_used"], results["positives"], results["groups"]) == (200, 68, 100)
     assert results["columns"]["icu_days"]["kind"] == "excluded"
@@ -104,6 +108,17 @@ def test_scoring_keeps_the_rows_and_reports_an_unseen_category(folder, capsys):
     assert "Scored 3 rows" in said
 
 
+def test_validation_writes_a_report_and_patients_rows_only_when_asked(folder, capsys, tmp_path):
+    command = f"validate results/model.json cohort.csv --group patient_id --out '{tmp_path}'"
+    assert roclib(f"{command} --predictions") == 0
+    assert len(pd.read_csv(tmp_path / "predictions.csv")) == 200
+    assert roclib(command) == 0
+    written = "report.html results.json methods.txt figures tables roclib-files.json"
+    assert {path.name for path in tmp_path.iterdir()} == set(written.split())
+    results = json.loads((tmp_path / "results.json").read_bytes())
+    assert re.search(rf"AUC +{results['auc']:.2f}", capsys.readouterr().out)
+
+
 def test_the_terminal_hears_of_a_leak_first(folder, evaluated, capsys, tmp_path):
     assert roclib(f"{PLAIN} --out '{tmp_path}'") == 0
     said = capsys.readouterr()
@@ -117,7 +132,7 @@ def test_the_terminal_hears_of_a_leak_first(folder, evaluated, capsys, tmp_path)
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
-        ("", "study,score"),
+        ("", "study,validate,score"),
         ("studdy", "'studdy'"),
         ("study", "Name the table"),
         ("study cohort.csv", "--target and --positive"),
@@ -150,6 +165,18 @@ def test_the_terminal_hears_of_a_leak_first(folder, evaluated, capsys, tmp_path)
         (f"{PLAIN} --out cohort.csv", "not a folder"),
         (f"{PLAIN} --out cohort.csv/results", "not a folder"),
         (f"{PLAIN} --exclude 'a\nb\x1b[2J'", "--exclude"),
+        (f"{PLAIN} --models svm", "scorecard"),
+        (f"{PLAIN} --predictors crp --exclude crp", "--exclude"),
+        (f"{PLAIN} --compare smoking", "does not hold numbers"),
+        (f"{PLAIN} --subgroup crp", "age bands"),
+        (f"{PLAIN} --separator ab", "--separator"),
+        ("validate results/model.json", "TABLE"),
+        ("validate results/results.json cohort.csv", "not a model"),
+        ("validate results/model.json new_patients.csv", "use 'roclib score'"),
+        ("validate results/model.json cohort.csv --target crp", "is a predictor"),
+        ("validate results/model.json cohort.csv --positive Died", "No event"),
+        ("validate results/model.json cohort.csv --out results", "a folder of its own"),
+        ("validate results/model.json cohort.csv --seed 1", "'--seed'"),
         ("score results/model.json", "TABLE"),
         ("score absent.json new_patients.csv", "absent.json"),
         ("score results/results.json new_patients.csv", "not a model"),
@@ -203,7 +230,7 @@ def test_a_mishap_leaves_earlier_results_whole(
     folder, evaluated, capsys, monkeypatch, command, mishap, status
 ):
     before = snapshot(folder)
-    monkeypatch.setattr("roclib.study.report._html.page", lambda *_: "A new report")
+    monkeypatch.setattr("roclib.study.report._figures.render", lambda *_: {"svg": b"new"})
     monkeypatch.setattr(os, "fsync", lambda _: mishap())
     assert roclib(command) == status
     assert capsys.readouterr().err.count("\n") == 1
@@ -220,11 +247,15 @@ def test_repeated_flags_add_up_and_codes_may_be_negative():
     assert (given["exclude"], given["positive"]) == (["a", "b", "c"], "-1")
 
 
-def test_every_keyword_is_a_flag(capsys):
+@pytest.mark.parametrize(
+    ("command", "function"),
+    [("study", _study.run_study), ("validate", RiskModel.validate), ("score", RiskModel.score)],
+)
+def test_every_keyword_is_a_flag(capsys, command, function):
     with pytest.raises(SystemExit, match="0"):
-        roclib("study --help")
+        roclib(f"{command} --help")
     shown = capsys.readouterr().out
-    for keyword in ["target", "positive", *_study.run_study.__kwdefaults__]:
+    for keyword in function.__kwdefaults__:
         assert f"  --{keyword.replace('_', '-')} " in shown
 
 

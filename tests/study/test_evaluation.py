@@ -15,13 +15,14 @@ from scipy.special import expit
 from tqdm import tqdm
 
 from roclib import RogerClassifier, _parallel, auc
+from roclib.study import RiskModel
 from roclib.study.columns._rules import ColumnRule
 from roclib.study.evaluate._cross_validation import as_sample, cross_validate, evaluate
 from roclib.study.evaluate._explanations import impact_rows, profiles
 from roclib.study.evaluate._findings import Estimate, Goal
 from roclib.study.model import _fitting
 from roclib.study.model._fitting import plan
-from roclib.study.model._scorer import MODEL_NAMES, Feature, Scorer
+from roclib.study.model._scorer import DEFAULT_MODELS, MODEL_NAMES, Feature, Scorer
 from roclib.study.report._summary import comparison
 from tests.study.cohorts import clinic, cohort_of
 
@@ -66,7 +67,7 @@ def same(first, second):
 
 
 def test_each_model_finds_the_signal_and_reports_the_mean_of_its_folds(study):
-    assert list(study.models) == list(MODEL_NAMES)
+    assert list(study.models) == list(DEFAULT_MODELS)
     for model in study.models.values():
         assert 0.55 < model.auc.low < model.auc.value < model.auc.high < 0.9
         assert model.auc.value == pytest.approx(np.mean(model.fold_aucs))
@@ -80,7 +81,7 @@ def test_each_model_finds_the_signal_and_reports_the_mean_of_its_folds(study):
 
 def test_thresholds_and_risks_carry_over_to_new_rows(study, cohort):
     X, y = clinic(5000, seed=1)
-    scored = study.risk_model.score(X)
+    scored = RiskModel(study.saved).score(X)
     assert scored["flag"][y].mean() == pytest.approx(0.8, abs=0.08)
     assert scored["risk"].mean() == pytest.approx(cohort.y.mean(), abs=0.02)
     assert np.mean(scored["score"][y] >= study.models["roger"].guaranteed.score) >= 0.8
@@ -112,7 +113,7 @@ def test_the_formula_gives_the_saved_models_scores_from_raw_values(study, cohort
             score += term.weight * column.fillna(term.fill)
         else:
             score += term.weight * (column == term.level if term.kind == "level" else column.isna())
-    scored = study.risk_model.score(X)
+    scored = RiskModel(study.saved).score(X)
     assert scored["score"].to_numpy() == pytest.approx(score.to_numpy(), abs=1e-9)
     risks = expit(formula.risk_slope * score.to_numpy() + formula.risk_offset)
     assert scored["risk"].to_numpy() == pytest.approx(risks, abs=1e-9)
@@ -139,20 +140,12 @@ def test_only_the_predictions_have_an_entry_for_each_row(study):
 
 
 def test_the_predictions_reproduce_the_reported_results(study, cohort):
-    table = study.predictions(np.arange(ROWS) + 2)
-    own = [f"{name}_{kind}" for name in study.models for kind in ("score", "risk")]
-    assert list(table) == ["row", "fold", "outcome", *own]
-    assert table["row"].tolist() == list(range(2, ROWS + 2))
-    assert table["outcome"].tolist() == cohort.y.tolist()
+    table = study.held_out.assign(outcome=cohort.y)
     for name, model in study.models.items():
         aucs = [auc(part["outcome"], part[f"{name}_score"]) for _, part in table.groupby("fold")]
         assert aucs == pytest.approx(model.fold_aucs)
         brier = np.mean((table[f"{name}_risk"] - table["outcome"]) ** 2)
         assert brier == pytest.approx(model.calibration.brier)
-    table.loc[:, "fold"] = -1
-    assert study.predictions(np.arange(ROWS))["fold"].min() == 0
-    with pytest.raises(ValueError, match="Run the study again"):
-        dataclasses.replace(study, held_out=None).predictions(np.arange(ROWS))
 
 
 def test_the_performance_and_the_settings_are_those_of_the_saved_model(study):

@@ -9,7 +9,7 @@ import pytest
 
 from roclib.study import read_plain_table
 from roclib.study.columns._rules import ColumnRule, rules_from_json, rules_to_json
-from roclib.study.model._risk_model import read_new_rows
+from roclib.study.model._new_rows import read_new_rows
 from roclib.study.read import _formats
 from roclib.study.read._table import read_table
 
@@ -141,7 +141,9 @@ def test_a_repeated_name_matters_only_if_the_column_is_used(prepare, clinic, tex
     cohort = prepare(path, exclude="note")
     assert_same(cohort, prepare(clinic))
     assert_same(prepare(path, predictors=["age", "crp", "sex"]), cohort)
-    pd.testing.assert_frame_equal(read_new_rows(path, cohort.rules).X, cohort.X)
+    pd.testing.assert_frame_equal(
+        read_new_rows(path, cohort.rules).X.reset_index(drop=True), cohort.X
+    )
     with pytest.raises(ValueError, match="'note' is repeated"):
         prepare(path)
 
@@ -176,5 +178,7 @@ def test_guarding_apostrophes_change_no_label_name_or_number(prepare, clinic, te
 
     clean = prepare(table(""))
     assert_same(prepare(table("'")), clean)
-    pd.testing.assert_frame_equal(read_new_rows(table("'"), clean.rules).X, clean.X)
+    pd.testing.assert_frame_equal(
+        read_new_rows(table("'"), clean.rules).X.reset_index(drop=True), clean.X
+    )
     assert np.unique(clean.X["change"]).tolist() == [-1.5, 2]

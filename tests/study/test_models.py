@@ -1,12 +1,14 @@
 """Which models a study compares, saves and explains."""
 
+import numpy as np
 import pytest
 from scipy.special import expit, logit
 
 from roclib import auc
-from roclib.study import cross_validated_auc
+from roclib.study import RiskModel, cross_validated_auc
 from roclib.study.evaluate._cross_validation import choose_models, evaluate
-from roclib.study.report import _figures, _html
+from roclib.study.report import _figures
+from roclib.study.report._report import study_report
 from tests.study.cohorts import clinic, cohort_of
 
 PLANTED = {"age", "crp", "smoking"}
@@ -28,9 +30,8 @@ def logistic(cohort):
 
 @pytest.fixture
 def page(cohort, monkeypatch):
-    for figure in "roc_curves", "calibration", "impact", "weight_profiles":
-        monkeypatch.setattr(_figures, figure, lambda *_: "")
-    return lambda study: _html.page(cohort, study, "")
+    monkeypatch.setattr(_figures, "render", lambda *_: {"svg": b""})
+    return lambda study: study_report(cohort, study, [], "").files({}, None)["report.html"].decode()
 
 
 @pytest.mark.parametrize(
@@ -39,6 +40,7 @@ def page(cohort, monkeypatch):
         (None, None, ("roger", ["roger", "mlp", "logistic"])),
         (None, ["logistic", "roger", "logistic"], ("roger", ["logistic", "roger"])),
         (None, ["logistic", "mlp"], ("logistic", ["logistic", "mlp"])),
+        (None, "mlp, scorecard", ("mlp", ["mlp", "scorecard"])),
         ("mlp", "logistic", ("mlp", ["logistic", "mlp"])),
     ],
 )
@@ -74,7 +76,7 @@ def test_the_logistic_formula_gives_the_saved_models_risks_and_odds_ratios(logis
     formula, X = logistic.models["logistic"].formula.log_odds(), cohort.X
 
     def log_odds(rows):
-        return logit(logistic.risk_model.score(rows)["risk"].to_numpy())
+        return logit(RiskModel(logistic.saved).score(rows)["risk"].to_numpy())
 
     total = formula.intercept
     for term in formula.terms:
@@ -92,7 +94,8 @@ def test_the_logistic_formula_gives_the_saved_models_risks_and_odds_ratios(logis
     for level in "never", "former", "current":
         change = log_odds(X.assign(smoking=level)) - log_odds(X.assign(smoking=reference))
         assert change == pytest.approx(weights["smoking", level])
-    assert f"{weights['age', None]:+.6g}" in page(logistic)
+    cells = (f"{weights['age', None]:.6g}", f"{np.exp(weights['age', None]):.4g}")
+    assert "".join(f'<td class="number">{cell}</td>' for cell in cells) in page(logistic)
 
 
 def test_compared_scores_and_subgroups_use_the_held_out_predictions(logistic, cohort):
@@ -106,6 +109,6 @@ def test_compared_scores_and_subgroups_use_the_held_out_predictions(logistic, co
 def test_on_noise_refitting_about_doubles_the_variance_of_the_auc(rng):
     study = evaluate(cohort_of(rng.normal(size=(200, 10)), np.arange(200) < 50), models="logistic")
     rows, widened = study.held_out, study.models["logistic"].auc
-    fixed = cross_validated_auc(rows["outcome"], rows["logistic_score"], rows["fold"])
+    fixed = cross_validated_auc(np.arange(200) < 50, rows["logistic_score"], rows["fold"])
     assert widened.value == fixed.auc
     assert 1.3 < ((widened.high - widened.low) / (fixed.high - fixed.low)) ** 2 < 3

@@ -137,6 +137,7 @@ def test_a_new_set_removes_what_is_left_of_the_earlier_one_and_nothing_else(tmp_
     assert tree(tmp_path).items() >= (STUDY | EXTRAS).items()
     (tmp_path / "figures" / "mine.png").write_bytes(b"mine")
     write_outputs(tmp_path, STUDY, [], "study")
+    (tmp_path / MANIFEST).unlink()
     assert tree(tmp_path) == STUDY | {"figures": False, "figures/mine.png": b"mine"}
 
 

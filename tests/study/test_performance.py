@@ -69,7 +69,10 @@ def test_the_keys_are_fixed(sample):
     y, risks = sample
     found = as_json(measured(y, risks, compared={"old": risks}, subgroups={"sex": ["F"] * 400}))
     for part, keys in [
-        (found, "rows events auc* calibration decision_curve at_threshold compared subgroups"),
+        (
+            found,
+            "rows events auc* roc_curve calibration decision_curve at_threshold compared subgroups",
+        ),
         (
             found["calibration"],
             "bins mean_risk event_rate brier brier_of_event_rate observed_over_expected "
@@ -81,7 +84,7 @@ def test_the_keys_are_fixed(sample):
             "true_positives false_negatives false_positives true_negatives "
             "sensitivity* specificity* ppv* npv*",
         ),
-        (found["compared"][0], "column rows events auc* model_auc* difference*"),
+        (found["compared"][0], "column rows events auc* model_auc* difference* roc_curve"),
         (
             found["subgroups"][0],
             "column label rows events auc* calibration sensitivity* specificity*",

@@ -1,10 +1,12 @@
 """The look-up page keeps up with the code."""
 
+import json
 import re
 from pathlib import Path
 
 import pytest
 
+from roclib import run_study
 from roclib.study._cli import parse
 from roclib.study._messages import WarningKind
 from roclib.study.read import _formats
@@ -13,10 +15,23 @@ PAGE = (Path(__file__).parents[2] / "book" / "command-line.md").read_text(encodi
 
 
 def test_it_lists_exactly_the_flags(capsys):
-    with pytest.raises(SystemExit):
-        parse(["study", "--help"])
+    for command in "study", "validate", "score":
+        with pytest.raises(SystemExit):
+            parse([command, "--help"])
     flags = set(re.findall(r"^  (--[\w-]+)", capsys.readouterr().out, re.M))
     assert set(re.findall(r"^\| `(--[\w-]+)`", PAGE, re.M)) == flags
+
+
+def test_it_names_every_top_level_key(clinic, tmp_path):
+    study = run_study(clinic, target="outcome", positive="Event", models="logistic", out=tmp_path)
+    results, stored = study.to_dict(), json.loads((tmp_path / "model.json").read_bytes())
+    keys = [
+        *results,
+        *results["models"]["logistic"],
+        *study.model.validate(clinic).to_dict(),
+        *stored,
+    ]
+    assert [key for key in keys if f"`{key}`" not in PAGE] == []
 
 
 def test_it_states_the_limits():

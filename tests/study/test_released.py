@@ -1,4 +1,4 @@
-"""Pickles made by release 0.1.0 still load, and score, print and save as they did."""
+"""Pickles made by release 0.1.0 still load, and score, print and save the same results."""
 
 import json
 import pickle
@@ -39,6 +39,13 @@ def assert_same_scores(model, expected):
         assert scored[column].tolist() == pytest.approx(values, abs=1e-12)
 
 
+def with_the_keys_of(before, now):
+    """Later releases may add keys."""
+    if isinstance(before, dict):
+        return {key: with_the_keys_of(value, now[key]) for key, value in before.items()}
+    return now
+
+
 def test_a_model_scores_and_prints_the_same(name, expected):
     model = unpickle(f"{name}_model")
     assert type(model) is RiskModel
@@ -46,20 +53,30 @@ def test_a_model_scores_and_prints_the_same(name, expected):
     assert_same_scores(model, expected)
 
 
-def test_a_study_scores_and_prints_the_same(study, expected):
+def test_a_study_scores_the_same_and_prints_the_same_numbers(study, expected):
     assert type(study) is StudyResult
-    assert repr(study) == repr(pickle.loads(pickle.dumps(study))) == expected["study_text"]
+    assert repr(study) == repr(pickle.loads(pickle.dumps(study)))
+    now, before = (text.splitlines() for text in (repr(study), expected["study_text"]))
+    assert [now[i].split() for i in (0, 2, 3, 4, -1)] == [
+        before[i].split() for i in (0, 2, 3, 4, -1)
+    ]
+    with pytest.raises(ValueError, match="Run the study again"):
+        _ = study.predictions
     assert_same_scores(study.model, expected)
 
 
 def test_a_study_saves_the_same(study, name, expected, tmp_path):
     study.save(tmp_path)
     results = json.loads((tmp_path / "results.json").read_bytes())
-    assert results | {"versions": None} == expected["results.json"] | {"versions": None}
+    before = expected["results.json"] | {"versions": results["versions"]}
+    assert with_the_keys_of(before, results) == before
     assert json.loads((tmp_path / "model.json").read_bytes()) == expected["model.json"]
     assert_same_scores(load_model(tmp_path / "model.json"), expected)
     report = (tmp_path / "report.html").read_text("utf-8")
     assert ("Suspected leak" in report) == (name != "logistic")
+    assert "omit the variance due to refitting" in report
+    assert "It had no weight decay" in report
+    assert ("not the saved model" in report) == (name != "roger")
     assert ("Patients may have several rows" in report) == (name == "mlp")
 
 

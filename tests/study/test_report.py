@@ -12,11 +12,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
+from sklearn.metrics import roc_auc_score
 
 from roclib.study import load_model, run_study
-from roclib.study._messages import Notice, WarningKind, percent, printable, shorten
+from roclib.study._messages import Notice, WarningKind, percent, printable
 from roclib.study.evaluate._findings import Estimate
-from roclib.study.report import _figures, _html, _summary
+from roclib.study.report import _figures, _summary
 
 MARKUP, DOLLARS, HANZI, LONG = "<script>alert(1)</script>", r"cost $\x{ $", "血圧", "W" * 300
 LEVELS = ["<b>bold</b>", "_hidden", "{{ 7 * 7 }} $a$"]
@@ -35,6 +36,7 @@ def table():
             DOLLARS: rng.choice(LEVELS, n),
             HANZI: np.where(rng.random(n) < 0.1, np.nan, rng.normal(size=n) - event),
             LONG: rng.normal(size=n),
+            "=old": rng.normal(size=n) + event,
             TARGET: np.where(event, "<i>ill", "well"),
         }
     )
@@ -56,6 +58,8 @@ def result(table, folder):
             positive="<i>ill",
             group="patient",
             impact=[MARKUP, DOLLARS, HANZI, LONG],
+            compare="=old",
+            subgroup=DOLLARS,
             sensitivity=0.8,
             out=folder,
         )
@@ -69,11 +73,13 @@ def page(result, folder):
 @pytest.fixture
 def variant(result, monkeypatch):
     """The report's text, had the study found something else."""
-    for figure in "roc_curves", "calibration", "impact", "weight_profiles":
-        monkeypatch.setattr(_figures, figure, lambda *_: "")
-    return lambda **changes: soup(
-        _html.page(result._cohort, replace(result._evaluation, **changes), "")
-    )
+    monkeypatch.setattr(_figures, "render", lambda *_: {"svg": b""})
+
+    def variant(**changes):
+        other = replace(result, _evaluation=replace(result._evaluation, **changes))
+        return soup(other._report().files({}, None)["report.html"].decode())
+
+    return variant
 
 
 def soup(html):
@@ -94,38 +100,41 @@ def number(text):
 
 
 def test_the_sections_come_in_order(page):
-    order = "summary data warnings curves aucs threshold calibration impact weights formula method"
+    order = "summary warnings data curves calibration decisions threshold subgroups impact weights "
+    order += "formula method"
     assert [heading["id"] for heading in page("h2")] == order.split()
     assert "research use only" in page.header.text
-    assert "include the variation from refitting" in section(page, "aucs")
-    assert re.search(r"Seed 0\. Versions: roclib \d", section(page, "method"))
+    assert "include the variation from refitting" in section(page, "curves")
+    assert re.search(r"seed was 0\. The analysis used roclib \d", section(page, "method"))
 
 
 def test_the_report_and_the_json_give_the_same_figures(page, result):
     models = result.to_dict()["models"]
     for model in models.values():
         low, high = model["auc_interval"]
-        assert f"{model['auc']:.3f} {low:.3f} to {high:.3f}" in section(page, "aucs")
+        assert f"{model['auc']:.3f} ({low:.3f} to {high:.3f})" in section(page, "curves")
     saved, safe = (
         models["roger"][key]["achieved"] for key in ("threshold", "guaranteed_threshold")
     )
     text = section(page, "threshold")
-    assert "About half of new samples will fall short" in text
+    assert "about half of new samples will fall short" in text
     assert "Saved threshold Guaranteed threshold" in text
-    assert f"missed {saved['false_negatives']} of 60 {safe['false_negatives']} of 60" in text
-    assert f"rows with the event {percent(saved['ppv'])} (" in text
+    assert f"False negatives {saved['false_negatives']} {safe['false_negatives']} " in text
+    assert f"Positive predictive value (95% CI) {percent(saved['ppv'])} (" in text
 
 
 def test_the_printed_formula_gives_the_models_scores_and_risks(page, result, table):
-    start, *terms = page.select("table.formula tbody tr")
+    start, *terms = page.select("#table-formula tbody tr")
     score = np.full(len(table), number(start.td.text))
-    columns = {shorten(name, 200): name for name in table}
     for term in terms:
-        values, (weight, how) = table[columns[term.th.text]], term("td")
-        if fill := re.search(r"if missing, (.*)\)", how.text):
-            values = values.fillna(number(fill[1]))
+        name, (weight, if_missing) = term.th.text, term("td")
+        column = next(c for c in table if name.startswith(c[:50]))
+        if name.endswith(", per unit"):
+            values = table[column].fillna(number(if_missing.text.removeprefix("Use ")))
+        elif name.endswith("(missing)"):
+            values = table[column].isna()
         else:
-            values = values == how.bdi.text if how.bdi else values.isna()
+            values = table[column] == name.removeprefix(f"{column} = ")
         score += number(weight.text) * values.to_numpy()
     equation = re.search(r"= (\S+) × score (.) (\S+)", page.select_one(".equation").text)
     z = number(equation[1]) * score + number(equation[2] + equation[3])
@@ -146,7 +155,8 @@ def test_names_stay_text_in_the_page_and_in_its_figures(page):
 
 def test_no_output_holds_an_identifier_or_a_path(page, folder):
     drawn = [label for image in page("img") for label in labels(image["src"])]
-    files = [(folder / name).read_text("utf-8") for name in ("results.json", "model.json")]
+    paths = [*folder.glob("*.json"), *folder.glob("tables/*"), folder / "methods.txt"]
+    files = [path.read_text("utf-8") for path in paths]
     for secret in "ZQ-", "Confidential", "private-folder":
         assert secret not in " ".join([str(page), *drawn, *files])
 
@@ -154,17 +164,17 @@ def test_no_output_holds_an_identifier_or_a_path(page, folder):
 @pytest.mark.parametrize(
     ("gap", "sentence"),
     [
-        ((0.01, -0.01, 0.03), "no clear difference from logistic regression"),
-        ((0.02, 0.01, 0.03), "ROGER ranks better than logistic regression, by 0.020 in AUC."),
-        ((0.02, 0.001, 0.04), "by 0.020 in AUC, but that is only just clear"),
-        ((-0.02, -0.03, -0.01), "ROGER ranks worse than logistic regression, by 0.020"),
+        ((0.01, -0.01, 0.03), "with logistic regression is inconclusive for ROGER and the"),
+        ((0.02, 0.01, 0.03), "ROGER has a higher AUC than logistic regression, by 0.020."),
+        ((-0.02, -0.03, -0.01), "ROGER has a lower AUC than logistic regression, by 0.020"),
+        ((-0.02, -0.03, -0.01), "outperforms the saved model, run the study again with --model"),
     ],
 )
 def test_the_summary_says_how_logistic_regression_compares(result, variant, gap, sentence):
     differences = [replace(d, auc=Estimate(*gap)) for d in result._evaluation.differences]
     summary = section(variant(differences=differences), "summary")
     assert sentence in summary
-    assert ("no clear difference" in summary) == (gap[1] < 0 < gap[2])
+    assert ("logistic regression is inconclusive" in summary) == (gap[1] < 0 < gap[2])
 
 
 def test_a_leak_heads_the_summary_and_the_warnings(page, variant):
@@ -184,14 +194,17 @@ def test_a_useless_model_and_a_missing_guarantee_are_called_so(page, result, var
     models = result._evaluation.models
     poor = replace(models["roger"], auc=Estimate(0.55, 0.45, 0.65), guaranteed=None)
     other = variant(models=models | {"roger": poor}, no_guarantee="Too few.", impacts=())
-    assert "not clearly better than chance" in section(other, "summary")
-    assert "not clearly better than chance" not in section(page, "summary")
+    assert "not show that the model is better than chance" in section(other, "summary")
+    assert "better than chance" not in section(page, "summary")
     assert "Too few." in section(other, "threshold")
     assert "Guaranteed threshold" not in section(other, "threshold")
 
 
 def test_the_network_does_not_pass_off_rogers_formula_as_its_own(variant):
-    assert "This is ROGER's" in section(variant(chosen="mlp"), "formula")
+    page = variant(chosen="mlp")
+    for name in "formula", "weights":
+        assert "ROGER, which is not the saved model" in section(page, name)
+    assert "tables/formula-of-unsaved-roger.csv" in section(page, "formula")
 
 
 def test_hundreds_of_weights_make_a_small_figure_whatever_the_users_style(rng):
@@ -199,9 +212,10 @@ def test_hundreds_of_weights_make_a_small_figure_whatever_the_users_style(rng):
     weights = pd.DataFrame(rng.normal(size=(5, 500)), columns=names)
     with matplotlib.rc_context({"text.usetex": True, "font.size": 40}), warnings.catch_warnings():
         warnings.simplefilter("error")
-        drawn = labels(_figures.weight_profiles(weights))
+        svg = _figures.render(_figures.weight_profiles, (weights, "ROGER", 25), ["svg"])["svg"]
+        drawn = labels(f",{base64.b64encode(svg).decode()}")
         assert matplotlib.rcParams["font.size"] == 40
-    assert sum("…" in label for label in drawn) == _figures.MOST_WEIGHTS
+    assert sum("…" in label for label in drawn) == 25
 
 
 def test_a_notebook_gets_the_report_but_none_of_its_style(result, page):
@@ -237,9 +251,79 @@ def test_results_json_is_strict_and_is_what_the_result_holds(result, folder, tab
     )
 
 
+def test_each_table_and_figure_of_the_page_is_a_file(page, folder):
+    shown = {table["id"].removeprefix("table-"): table for table in page("table")}
+    assert set(shown) == {path.stem for path in folder.glob("tables/*.csv")}
+    for name, table in shown.items():
+        stored = pd.read_csv(folder / "tables" / f"{name}.csv", dtype=str, na_filter=False)
+        assert list(stored) == [heading.text for heading in table.thead("th")]
+        assert len(stored) == len(table.tbody("tr"))
+        assert not stored.iloc[:, 0].str.startswith(("=", "+", "@")).any()
+    embedded = {base64.b64decode(image["src"].split(",")[1]) for image in page("img")}
+    assert embedded == {path.read_bytes() for path in folder.glob("figures/*.svg")}
+    pictures = [path.read_bytes()[:4] for path in folder.glob("figures/*.png")]
+    assert pictures == [b"\x89PNG"] * len(embedded)
+    assert "<span" not in page.text
+
+
+def test_a_stored_table_has_numbers_that_a_spreadsheet_can_read(folder, result):
+    weights = pd.read_csv(folder / "tables" / "formula.csv")["Weight in the score"]
+    formula = result._evaluation.models["roger"].formula
+    expected = [formula.intercept, *(term.weight for term in formula.terms)]
+    assert min(expected) < 0
+    assert weights.tolist() == pytest.approx(expected, rel=1e-5)
+
+
+def test_the_cohorts_table_describes_each_outcome(folder, table):
+    stored = pd.read_csv(folder / "tables" / "cohort.csv", index_col=0)
+    assert list(stored) == ["All (n = 180)", "Event (n = 60)", "No event (n = 120)", "Missing"]
+    ill, numbers = table[table[TARGET] == "<i>ill"], stored.loc[f"{HANZI}, median (IQR)"]
+    quartiles = [number(text) for text in re.findall(r"−?[\d.]+", numbers.iloc[1])]
+    assert quartiles == pytest.approx(ill[HANZI].quantile([0.5, 0.25, 0.75]).tolist(), rel=1e-3)
+    assert numbers["Missing"] == table[HANZI].isna().sum()
+    count = (ill[DOLLARS] == "_hidden").sum()
+    assert stored.loc[f"{DOLLARS} = _hidden, n (%)"].iloc[1] == f"{count} ({count / 60:.0%})"
+
+
+def test_the_methods_name_each_step_and_the_settings_that_were_chosen(folder, result):
+    text, models = (folder / "methods.txt").read_text("utf-8"), result.to_dict()["models"]
+    for step in "ridge", "median", "most common category", "indicator", "Platt", "jackknife":
+        assert step in text
+    assert f"C was {models['logistic']['settings']['C']:g}." in text
+    assert f"it was {models['mlp']['settings']['alpha']:g}." in text
+    assert "resamples of groups" in text
+    assert "that of =old by Obuchowski's paired method" in text
+
+
+def test_held_out_predictions_give_the_aucs_and_are_written_only_when_asked(
+    result, table, folder, variant, tmp_path
+):
+    rows = result.predictions
+    assert list(rows)[:5] == ["row", "fold", "outcome", "roger_score", "roger_risk"]
+    assert rows["row"].tolist() == list(range(2, 182))
+    assert rows["outcome"].tolist() == (table[TARGET] == "<i>ill").tolist()
+    assert rows.groupby("group")["fold"].nunique().tolist() == [1] * 90
+    for name, found in result.to_dict()["models"].items():
+        folds = (roc_auc_score(f["outcome"], f[f"{name}_score"]) for _, f in rows.groupby("fold"))
+        assert list(folds) == pytest.approx(found["fold_aucs"])
+    assert not (folder / "predictions.csv").exists()
+    result.save(tmp_path, predictions=True)
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "predictions.csv"), rows)
+
+
+def test_predictions_keep_the_index_of_a_dataframe(clinic):
+    table = clinic.set_axis([f"P{i}" for i in range(120)])
+    table.loc["P1", "outcome"] = None
+    options = {"target": "outcome", "positive": "Event", "models": "logistic"}
+    rows = run_study(table, **options).predictions
+    assert (list(rows.index[:2]), list(rows["row"][:2])) == (["P0", "P2"], [1, 3])
+    with pytest.raises(ValueError, match="needs a folder"):
+        run_study(table, predictions=True, **options)
+
+
 def test_saving_again_gives_the_same_bytes(result, folder, tmp_path):
     result.save(tmp_path / "again")
-    for name in "report.html", "results.json", "model.json":
+    for name in json.loads((folder / "roclib-files.json").read_bytes())["sha256"]:
         assert (tmp_path / "again" / name).read_bytes() == (folder / name).read_bytes()
 
 

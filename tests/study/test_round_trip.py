@@ -8,10 +8,12 @@ import pandas as pd
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from roclib.study._messages import tidy
 from roclib.study.model._new_rows import read_new_rows
 
 N_ROWS = 24
-TEXT = st.text("abcéñß€ ,;|\"'=<$", max_size=6).map(lambda text: f"x{' '.join(text.split())}z")
+# An apostrophe that guards against a formula is removed in reading, so it cannot come back.
+TEXT = st.text("abcéñß€ ,;|\"'=<$", max_size=6).map(lambda text: tidy(f"x{text}z"))
 NUMBER = st.integers(-(10**9), 10**9).map(lambda thousandths: thousandths / 1000)
 
 

@@ -14,8 +14,9 @@ import pandas as pd
 import pytest
 
 from roclib import datasets
-from roclib.study import RiskModel, _cli, load_model, run_study
+from roclib.study import _cli, load_model, run_study
 from roclib.study.columns._rules import ColumnRule
+from roclib.study.model._model_file import to_json
 from roclib.study.model._ranges import find_out_of_range, summarize_columns
 from roclib.study.model._scorer import learn_features
 
@@ -53,7 +54,7 @@ def model(request, study, tmp_path):
     saved = study.model._saved
     if request.param == "version 1":
         saved = replace(saved, training=None, notices=())
-    (tmp_path / "model.json").write_text(RiskModel(saved)._to_json())
+    (tmp_path / "model.json").write_text(to_json(saved))
     return load_model(tmp_path / "model.json")
 
 
@@ -189,18 +190,16 @@ def test_a_workbook_keeps_text_as_text_and_numbers_as_numbers(model, tmp_path, m
     assert rows[2][9:] == (None, None, None, None, 5)
 
 
-def test_a_leak_is_repeated_by_the_saved_model(study, training, new, tmp_path, monkeypatch):
-    # The audit finds the leak before any fit, so the earlier study's fits can be used again.
-    monkeypatch.setattr("roclib.study._study.evaluate", lambda *_, **__: study._evaluation)
+def test_a_leak_is_repeated_by_the_saved_model(training, new, tmp_path):
     table = training.assign(weight=training.weight + 50 * training.died)
-    text = run_study(table, target="died", positive=True).model._to_json()
+    text = to_json(run_study(table, target="died", positive=True, models="logistic").model._saved)
     (tmp_path / "model.json").write_text(text)
-    _, (message,) = score(load_model(tmp_path / "model.json"), new)
+    _, (message, *_) = score(load_model(tmp_path / "model.json"), new)
     assert "'leak' warning: 'weight'" in message
 
 
 def test_version_2_summarises_the_training_rows(study, training, tmp_path):
-    stored = json.loads(text := study.model._to_json())
+    stored = json.loads(text := to_json(study.model._saved))
     record, crp = stored["training"], training.crp
     assert (stored["format_version"], record["rows"]) == (2, 200)
     assert record["events"] == training.died.sum()
@@ -212,7 +211,7 @@ def test_version_2_summarises_the_training_rows(study, training, tmp_path):
     assert 0 < summary["range"][0] <= crp.min() < crp.max() < summary["range"][1]
     assert record["columns"]["sex"]["level_fractions"]["F"] == (training.sex == "F").mean()
     (tmp_path / "model.json").write_text(text)
-    assert load_model(tmp_path / "model.json")._to_json() == text
+    assert to_json(load_model(tmp_path / "model.json")._saved) == text
 
 
 @pytest.mark.parametrize(
@@ -233,7 +232,9 @@ def test_a_range_is_rounded_outwards(values, expected):
 @pytest.mark.parametrize("name", ["roger", "mlp", "logistic"])
 def test_a_version_1_file_warns_and_is_saved_again_as_it_was(name):
     model = load_model(VERSION_1 / f"{name}.json")
-    assert json.loads(model._to_json()) == json.loads((VERSION_1 / f"{name}.json").read_bytes())
+    assert json.loads(to_json(model._saved)) == json.loads(
+        (VERSION_1 / f"{name}.json").read_bytes()
+    )
     rows = pd.DataFrame({"age": [60, -5, 720], "crp": 3, "noise": 5000, "smoking": "never"})
     assert score(model, rows.assign(sex="F"))[0].out_of_range.tolist() == ["", "age", "age"]
 
@@ -247,7 +248,7 @@ def places(stored, path):
 
 def test_damage_to_any_new_entry_is_refused(study, tmp_path):
     warning = {"column": "age", "kind": "leak", "message": "A leak.", "suggests_group": False}
-    whole = json.loads(study.model._to_json()) | {"warnings": [warning]}
+    whole = json.loads(to_json(study.model._saved)) | {"warnings": [warning]}
     file = tmp_path / "model.json"
     file.write_text(json.dumps(whole))
     assert load_model(file)._saved.notices[0].message == "A leak."

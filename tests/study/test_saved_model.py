@@ -13,11 +13,11 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from roclib import RogerClassifier, SplitErrorMLP
+from roclib.study import load_model
 from roclib.study.evaluate._cross_validation import as_sample
 from roclib.study.model._fitting import fit_scorer
-from roclib.study.model._model_file import SavedModel
-from roclib.study.model._risk_model import RiskModel, load_model
-from roclib.study.model._scorer import MODEL_NAMES, Calibrator
+from roclib.study.model._model_file import SavedModel, to_json
+from roclib.study.model._scorer import DEFAULT_MODELS, Calibrator
 from tests.study.cohorts import clinic, cohort_of
 
 VERSION_1 = Path(__file__).with_name("version1")
@@ -53,7 +53,7 @@ def by_the_manual(stored, row):
     return sums[0], 1 / (1 + math.exp(-(sigmoid["slope"] * sums[0] + sigmoid["offset"])))
 
 
-@pytest.mark.parametrize("name", MODEL_NAMES)
+@pytest.mark.parametrize("name", DEFAULT_MODELS)
 def test_a_version_1_file_still_gives_its_scores(name):
     with pytest.warns(UserWarning):  # noqa: PT030 (The rows hold several faults.)
         scored = load_model(VERSION_1 / f"{name}.json").score(VERSION_1 / "rows.csv")
@@ -63,7 +63,7 @@ def test_a_version_1_file_still_gives_its_scores(name):
     )
 
 
-@pytest.mark.parametrize("name", MODEL_NAMES)
+@pytest.mark.parametrize("name", DEFAULT_MODELS)
 def test_the_file_means_what_the_manual_says(name, rows):
     stored = json.loads((VERSION_1 / f"{name}.json").read_text("utf-8"))
     expected = np.array([by_the_manual(stored, row) for _, row in rows.iterrows()])
@@ -93,11 +93,11 @@ def test_a_saved_model_scores_as_the_fitted_one(name, estimator, tmp_path):
         calibrator=Calibrator(1.2, -1.0),
         threshold=0.3,
     )
-    text = RiskModel(saved)._to_json()
+    text = to_json(saved)
     (tmp_path / "model.json").write_text(text)
     loaded = load_model(tmp_path / "model.json")
     assert json.loads(text, parse_constant=pytest.fail)["format_version"] == 1
-    assert loaded._to_json() == text
+    assert to_json(loaded._saved) == text
     assert np.array_equal(loaded.score(cohort.X)["score"], scorer.scores(sample.cells, everyone))
 
 
@@ -130,7 +130,7 @@ def test_a_missing_column_is_an_error(model, rows):
         model.score(rows.drop(columns="crp"))
 
 
-@pytest.mark.parametrize("name", MODEL_NAMES)
+@pytest.mark.parametrize("name", DEFAULT_MODELS)
 def test_absurd_values_give_finite_scores(name, rows):
     scored = load_model(VERSION_1 / f"{name}.json").score(rows.assign(age=1e99, crp=-1e99))
     assert np.isfinite(scored[["score", "risk"]]).all(axis=None)

@@ -7,7 +7,7 @@ import pytest
 
 from roclib.study.columns._rules import ColumnRule
 from roclib.study.model._new_rows import read_new_rows, with_scores
-from roclib.study.report._tables import csv_bytes
+from roclib.study.report._spreadsheets import csv_bytes
 
 
 def written(frame):

@@ -151,7 +151,7 @@ def _discard_unknown(outcome: Column, positive: object, table: Table) -> Iterato
     is_unique = (is_negative & ~no_answer & (outcome.counts == 1))[outcome.positions]
     extra = [
         i
-        for i in np.flatnonzero(is_unique)
+        for i in np.flatnonzero(is_unique).tolist()
         if SUMMARY.fullmatch(keys[outcome.positions[i]])
         or (i < 3 and not any(map(is_number, table.cells.iloc[i])))
     ]

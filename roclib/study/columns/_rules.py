@@ -6,7 +6,7 @@ A model keeps its columns' rules, so that new rows are read in the same way.
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from decimal import Decimal
 from typing import Literal
 
@@ -99,7 +99,7 @@ def _rule(stored: object) -> ColumnRule:
     for entry, is_valid in valid.items():
         if not is_valid:
             raise ValueError(f"Its column {quoted(name)} has no valid {entry!r}.")
-    return ColumnRule(**stored | {"levels": tuple(levels), "missing": tuple(missing)})
+    return replace(ColumnRule(**stored), levels=tuple(levels), missing=tuple(missing))
 
 
 def _are_texts(stored: object) -> bool:

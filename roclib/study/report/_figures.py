@@ -87,12 +87,13 @@ def calibration(ax: Axes, found: Calibration) -> None:
         ax.plot(curve["predicted"], curve["observed"], color=VERMILION, label="Loess curve")
     ax.vlines(predicted, [r.low for r in observed], [r.high for r in observed], BLUE, linewidth=1)
     ax.plot(predicted, [r.value for r in observed], "o", color=BLUE, label="Groups of similar risk")
-    ax.legend(loc="best", frameon=True)
+    ax.figure.legend(loc="outside upper right", ncols=2)
+    _set_height(ax, _WIDTH + 0.2)
 
 
 def decision_curve(ax: Axes, curve: DecisionCurve) -> None:
     curve.plot(ax=ax, label="Model", color=BLUE)
-    useful = curve.thresholds[curve.net_benefit > 0.02 * ax.get_ylim()[1]]
+    useful = curve.thresholds[curve.net_benefit > 0.05 * ax.get_ylim()[1]]
     ax.set(xlabel="Threshold probability", xlim=(0, min(1, 1.2 * max(useful, default=0) + 0.05)))
     ax.xaxis.set_major_formatter(_percent)
     _set_height(ax, _WIDTH - 0.6)
@@ -111,7 +112,8 @@ def impact(ax: Axes, column: ColumnImpact, neighbours: Sequence[ColumnImpact]) -
     ax.set_ylim(0, 1.04 * top)
     ax.yaxis.set_major_formatter(_percent)
     legend = ax.figure.legend(lines, ["?"] * len(lines), loc="outside upper left")
-    legend.set_title(_label(column.column, 40), {"weight": "bold"})
+    legend.set_title(_label(column.column, 40))
+    legend.get_title().set_fontweight("bold")
     legend.set_alignment("left")
     _name(legend, [*(_label(curve.label, 44) for curve in column.curves), "Median of all rows"])
 

@@ -27,6 +27,7 @@ from roclib.study.report import _methods, _summary, _tables
 from roclib.study.report._spreadsheets import csv_bytes, printed_csv_bytes
 
 _MOST_WEIGHTS = 25
+_LAST_BRACKETS = re.compile(r"\([^()]{1,30}\)$")
 _NUMBER = re.compile(r"[−+<>(]*\d|–?$")
 
 
@@ -164,7 +165,7 @@ def validation_report(validation: Validation, source: str) -> Report:
     }
     curve = sentence_case(MODEL_NAMES[saved.kind]), found.auc and found.auc.value, found.roc_curve
     tables, figures = _shared(cohort, found, found.calibration, [curve], cuts, saved.kind)
-    study = saved.training and Estimate(saved.training.auc, *saved.training.auc_interval)
+    study = Estimate(saved.training.auc, *saved.training.auc_interval) if saved.training else None
     tables["auc"] = _tables.validated_auc(found.auc, study)
     tables["shifts"] = _tables.shifts(validation.shifts)
     return Report(
@@ -209,11 +210,9 @@ def _shared(
 
 
 def _cell(value: object) -> Markup:
-    """A table's cell. A line may break before a confidence interval, but not inside it."""
+    """A table's cell. A line may break before the last brackets, but not inside them."""
     text = _with_flags(shorten(value, 200) if isinstance(value, str) else f"{value:,}")
-    return Markup(
-        re.sub(r"\([^()\s]+ to [^()\s]+\)$", r'<span class="interval">\g<0></span>', text)
-    )
+    return Markup(_LAST_BRACKETS.sub(r'<span class="interval">\g<0></span>', str(text)))
 
 
 def _with_flags(message: str) -> Markup:

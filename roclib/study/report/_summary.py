@@ -36,8 +36,8 @@ _ALERTS = {
     WarningKind.LEAK: "Suspected leak: {} may reveal the outcome. A column that is unknown at the "
     "time of prediction makes every result optimistically biased. If it is unknown then, leave it "
     "out of the study with --exclude.",
-    WarningKind.OUT_OF_RANGE: "Some values of {} are far outside the training data. Check their "
-    "units before you use these results.",
+    WarningKind.OUT_OF_RANGE: "Some values of {} are far outside the training data. Check for "
+    "other units and typing errors before you use these results.",
 }
 
 
@@ -118,8 +118,8 @@ def validation_details(validation: Validation) -> list[str]:
         *existing_scores(found),
         _calibration(found.calibration),
         f"At the saved threshold, {_rates(found.at_threshold)}",
-        f"The mean of {listing([*shifted]) or 'no predictor'} differs from the training data by "
-        f"{_LARGE_SHIFT:g} standard deviations or more.",
+        f"Predictors whose mean differs from the training data by at least {_LARGE_SHIFT:g} "
+        f"standard deviations: {listing([*shifted]) or 'none'}.",
     ]
 
 

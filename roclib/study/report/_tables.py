@@ -36,7 +36,7 @@ def fixed(value: float | None, sign: str = "") -> str:
         return _NONE
     # An interval that stops just short of zero must not seem to end on it.
     decimals = 4 if 0 < abs(value) < 0.0005 else 3
-    return f"{value:{sign}.{decimals}f}".replace("-", "−")
+    return f"{value:{sign}z.{decimals}f}".replace("-", "−")
 
 
 def digits(value: float, count: int = 6) -> str:
@@ -163,7 +163,7 @@ def subgroups(performance: Performance) -> pd.DataFrame:
 def thresholds(cuts: Mapping[str, Threshold], *, is_card: bool) -> pd.DataFrame:
     def column(cut: Threshold) -> dict[str, object]:
         lowest = math.ceil(cut.score) if is_card else cut.score
-        cells: dict[str, object] = {"Predicted positive from a score of": digits(lowest)}
+        cells: dict[str, object] = {"Lowest score that is predicted positive": digits(lowest)}
         if not is_card:  # The card itself gives the risk of each total.
             cells["Predicted risk at that score"] = percent(cut.risk)
         return cells | (_confusion(cut.achieved) if cut.achieved else {})
