@@ -204,7 +204,7 @@ def test_a_watcher_sees_a_bar_for_each_model(cohort, monkeypatch):
     monkeypatch.setattr(_parallel, "_screen", lambda: screen)
     monkeypatch.setattr(_parallel, "tqdm", lambda *a, **kw: tqdm(*a, **kw | {"delay": 0}))
     evaluate(cohort, jobs=2)
-    for label in *MODEL_NAMES.values(), "Resampling the folds":
+    for label in *map(MODEL_NAMES.get, DEFAULT_MODELS), "Resampling the folds":
         assert f"{label}:   0%" in screen.getvalue()
 
 
@@ -257,7 +257,7 @@ def patients_with_shuffled_labels(rng):
 @pytest.mark.usefixtures("short_fits")
 def test_shuffled_labels_give_chance(rng):
     studies = [evaluate(cohort_of(*patients_with_shuffled_labels(rng))) for _ in range(4)]
-    for name in MODEL_NAMES:
+    for name in DEFAULT_MODELS:
         # One such AUC has a deviation of about 0.06, so this is three standard errors.
         mean = np.mean([study.models[name].auc.value for study in studies])
         assert mean == pytest.approx(0.5, abs=0.09)

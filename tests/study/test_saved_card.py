@@ -70,6 +70,7 @@ def test_the_card_is_cross_validated_and_no_other_model_is_explained(folder):
     results = json.loads((folder / "results.json").read_bytes())
     assert list(results["models"]) == ["logistic", "scorecard"]
     assert results["auc"] == pytest.approx(results["models"]["logistic"]["auc"], abs=0.05)
+    assert results["models"]["scorecard"]["threshold"]["score"] in results["scorecard"]["totals"]
     assert 0.8 < results["calibration"]["slope"] < 1.25
     assert [i["item"] for i in results["scorecard"]["items"]] == [
         i for i, *_ in printed(folder, "items")

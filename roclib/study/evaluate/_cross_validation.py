@@ -235,6 +235,10 @@ def cross_validate(
         )
         for fit, t in zip(learnt, trainings, strict=True)
     ]
+    if name == "scorecard":
+        decisions = [
+            d.on_totals(fit.held_out_scores) for d, fit in zip(decisions, learnt, strict=True)
+        ]
     scores, risks = np.empty(len(folds)), np.empty(len(folds))
     for fold in range(FOLDS):
         rows = np.flatnonzero(folds == fold)

@@ -1,6 +1,6 @@
 """Choose the calibrator and the thresholds on the held-out scores of the inner folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,15 @@ class Decision:
     threshold: float
     guaranteed: float | None
     no_guarantee: str | None
+
+    def on_totals(self, totals: NDArray) -> "Decision":
+        """For a scorecard: each threshold moves up to the lowest total that it lets pass."""
+
+        def lowest(cut: float) -> float:
+            return float(min(totals[totals >= cut], default=np.ceil(cut)))
+
+        guaranteed = None if self.guaranteed is None else lowest(self.guaranteed)
+        return replace(self, threshold=lowest(self.threshold), guaranteed=guaranteed)
 
 
 def decide(y: NDArray[np.bool_], scores: NDArray, groups: Rows, goal: Goal, seed: int) -> Decision:

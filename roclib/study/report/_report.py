@@ -119,9 +119,7 @@ def study_report(
         (sentence_case(MODEL_NAMES[key]), found.auc.value, on_grid(found.curve))
         for key, found in ({name: chosen} | evaluation.models).items()
     ]
-    tables, figures = _shared(
-        cohort, evaluation.performance, chosen.calibration, curves, cuts, name
-    )
+    tables, figures = _shared(cohort, evaluation.performance, chosen.calibration, curves, cuts)
     tables |= {
         "unused-columns": _tables.unused_columns(cohort),
         "auc": _tables.aucs(evaluation),
@@ -164,7 +162,7 @@ def validation_report(validation: Validation, source: str) -> Report:
         "Saved threshold": Threshold(score=saved.threshold, risk=risk, achieved=found.at_threshold)
     }
     curve = sentence_case(MODEL_NAMES[saved.kind]), found.auc and found.auc.value, found.roc_curve
-    tables, figures = _shared(cohort, found, found.calibration, [curve], cuts, saved.kind)
+    tables, figures = _shared(cohort, found, found.calibration, [curve], cuts)
     study = Estimate(saved.training.auc, *saved.training.auc_interval) if saved.training else None
     tables["auc"] = _tables.validated_auc(found.auc, study)
     tables["shifts"] = _tables.shifts(validation.shifts)
@@ -187,13 +185,12 @@ def _shared(
     calibration: Calibration,
     curves: list[Any],
     cuts: dict[str, Threshold],
-    model: str,
 ) -> tuple[dict[str, pd.DataFrame], dict[str, tuple[Any, ...]]]:
     """The tables and figures of both reports. A study of release 0.1.0 has no `performance`."""
     tables = {
         "rows": _tables.row_counts(cohort),
         "cohort": _tables.characteristics(cohort),
-        "threshold": _tables.thresholds(cuts, is_card=model == "scorecard"),
+        "threshold": _tables.thresholds(cuts),
         "calibration": _tables.calibration(calibration),
     }
     figures: dict[str, tuple[Any, ...]] = {"calibration": ("calibration", calibration)}

@@ -160,13 +160,13 @@ def subgroups(performance: Performance) -> pd.DataFrame:
     return _table(["Subgroup", "Rows", "Events", f"AUC ({CI})", "O/E", *estimates], rows)
 
 
-def thresholds(cuts: Mapping[str, Threshold], *, is_card: bool) -> pd.DataFrame:
+def thresholds(cuts: Mapping[str, Threshold]) -> pd.DataFrame:
     def column(cut: Threshold) -> dict[str, object]:
-        lowest = math.ceil(cut.score) if is_card else cut.score
-        cells: dict[str, object] = {"Lowest score that is predicted positive": digits(lowest)}
-        if not is_card:  # The card itself gives the risk of each total.
-            cells["Predicted risk at that score"] = percent(cut.risk)
-        return cells | (_confusion(cut.achieved) if cut.achieved else {})
+        return {
+            "Lowest score that is predicted positive": digits(cut.score),
+            "Predicted risk at that score": percent(cut.risk),
+            **(_confusion(cut.achieved) if cut.achieved else {}),
+        }
 
     columns = [column(cut) for cut in cuts.values()]
     rows = ((name, *(cells.get(name, _NONE) for cells in columns)) for name in columns[0])
@@ -203,10 +203,10 @@ def calibration(found: Calibration) -> pd.DataFrame:
 
 
 def net_benefit(curve: DecisionCurve) -> pd.DataFrame:
+    benefits = np.round([curve.net_benefit, curve.treat_all], 3)
     shown = np.flatnonzero(np.isin(curve.thresholds, _RISK_THRESHOLDS))
     rows = (
-        (f"{curve.thresholds[i]:.0%}", fixed(curve.net_benefit[i]), fixed(curve.treat_all[i]))
-        for i in shown
+        (f"{curve.thresholds[i]:.0%}", fixed(benefits[0, i]), fixed(benefits[1, i])) for i in shown
     )
     return _table(["Threshold probability", "Net benefit: model", "Net benefit: treat all"], rows)
 
