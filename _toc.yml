@@ -35,6 +35,7 @@ parts:
       - file: book/beyond-linear
       - file: book/where-roc-wins
       - file: book/reweighting
+      - file: book/scorecard
       - file: book/advice
   - caption: Practice
     numbered: 1

@@ -4,6 +4,10 @@ import pytest
 
 
 def pytest_collectstart(collector: pytest.Collector) -> None:
-    """Notebooks store only the line of text of a figure with a slider."""
+    """Notebooks store only the line of text of a figure with a slider or a card to tick."""
     if hasattr(collector, "skip_compare"):
-        collector.skip_compare += ("application/vnd.plotly.v1+json", "image/svg+xml")
+        collector.skip_compare += (
+            "application/javascript",
+            "application/vnd.plotly.v1+json",
+            "image/svg+xml",
+        )

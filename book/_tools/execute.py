@@ -15,6 +15,7 @@ from traitlets.config import Config
 from _tools.checks import is_check
 from _tools.pages import ROOT, ChapterError, code_cells, figure_options
 from rocbook.claims import VALUES_MIME
+from rocbook.live_card import SCRIPT_MIME
 from rocbook.sliders import PLOTLY_MIME
 
 # Without other kernels to choose from, "python3" is the Python that runs these tools.
@@ -63,7 +64,7 @@ def check_outputs(notebook: NotebookNode) -> None:
 
 def is_image(mime_type: str) -> bool:
     """Whether this form of an output is a picture."""
-    return mime_type.startswith("image/") or mime_type == PLOTLY_MIME
+    return mime_type.startswith("image/") or mime_type in (PLOTLY_MIME, SCRIPT_MIME)
 
 
 def _problem(cell: NotebookNode, output: NotebookNode) -> str | None:

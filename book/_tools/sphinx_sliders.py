@@ -1,4 +1,4 @@
-"""Put figures with a slider on the built pages, each beside its still.
+"""Put figures with a slider, and cards to tick, on the built pages, each beside its still.
 
 Plotly's own HTML would carry its script on every page, or fetch it and MathJax from the network.
 Here a page holds only the figure's data, which book/_static/sliders.js draws.
@@ -14,9 +14,11 @@ from docutils import nodes
 from myst_nb.core.render import MimeData, NbElementRenderer
 from sphinx.application import Sphinx
 
+from rocbook.live_card import SCRIPT_MIME
 from rocbook.sliders import PLOTLY_MIME
 
 _CLASS = "slider-figure"
+_WRAPPERS = {PLOTLY_MIME: _CLASS, SCRIPT_MIME: "card-figure"}
 _render_unhandled = NbElementRenderer.render_unhandled
 
 
@@ -30,10 +32,10 @@ def _render(renderer: NbElementRenderer, data: MimeData) -> list[nodes.Element]:
 def _keep_both(app: Sphinx, doctree: nodes.document) -> None:
     """MyST-NB shows one form of each output, the still. Move the data to where it survives."""
     for form in list(doctree.findall(nodes.container)):
-        if form.get("mime_type") == PLOTLY_MIME:
+        if name := _WRAPPERS.get(form.get("mime_type")):
             bundle = form.parent
             bundle.remove(form)
-            wrapper = nodes.container("", *form.children, classes=[_CLASS])
+            wrapper = nodes.container("", *form.children, classes=[name])
             bundle.parent.replace(bundle, wrapper)
             wrapper.append(bundle)
 
