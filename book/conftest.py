@@ -4,7 +4,7 @@ import pytest
 
 
 def pytest_collectstart(collector: pytest.Collector) -> None:
-    """Notebooks store only the line of text of a figure with a slider or a card to tick."""
+    """Notebooks store only the line of text of a slider or a card to tick."""
     if hasattr(collector, "skip_compare"):
         collector.skip_compare += (
             "application/javascript",

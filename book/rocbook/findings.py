@@ -1,5 +1,7 @@
 """The comparisons that the README, the front page and the page of advice quote."""
 
+import pandas as pd
+
 from rocbook.benchmark import compare
 from rocbook.benchmark.methods import LOGISTIC, PAPER_ROGER, RECOMMENDED_ROGER
 from rocbook.experiments.balancing import BALANCED, BALANCING, STANDARD
@@ -8,6 +10,13 @@ from rocbook.experiments.features import BOOSTING, FEATURES
 from rocbook.experiments.losses import LEARNING_CURVES, LOSSES
 from rocbook.experiments.optimisers import CMA_ES, OPTIMISERS, STRATEGY
 from rocbook.experiments.partial_auc import PARTIAL_AUC
+from rocbook.experiments.scorecards import (
+    FASTERRISK,
+    FASTERRISK_CARDS,
+    LASSO,
+    SCORECARD,
+    SCORECARDS,
+)
 from rocbook.replication.verdicts import Difference
 
 
@@ -19,6 +28,7 @@ def headlines() -> dict[str, Difference]:
     corrupted = dict(list(CORRUPTION.stored().groupby("condition")))
     outliers, clipped = corrupted[TRAINING_OUTLIERS], "Logistic, clipped"
     by_model = dict(list(BALANCING.stored().groupby("model")))
+    cards = pd.concat([SCORECARDS.stored(), FASTERRISK_CARDS.stored()]).query("n_items == 5")
     return {
         "roger": compare(losses, RECOMMENDED_ROGER, LOGISTIC),
         "paper's roger": compare(losses, PAPER_ROGER, LOGISTIC),
@@ -38,4 +48,7 @@ def headlines() -> dict[str, Difference]:
         "weighted logistic": compare(by_model["logistic"], BALANCED, STANDARD),
         "weighted network": compare(by_model["8 nodes"], BALANCED, STANDARD),
         "weighted small network": compare(by_model["2 nodes"], BALANCED, STANDARD),
+        "card": compare(pd.concat([cards, losses]), SCORECARD, LOGISTIC),
+        "card against fasterrisk": compare(cards, SCORECARD, FASTERRISK),
+        "card against lasso": compare(cards, SCORECARD, LASSO),
     }

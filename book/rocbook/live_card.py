@@ -21,8 +21,10 @@ if TYPE_CHECKING:  # The book's tools import this module, and do not need scikit
 SCRIPT_MIME = "application/javascript"
 
 
-def card_data(model: "ScorecardClassifier", X: pd.DataFrame, y: ArrayLike) -> dict[str, Any]:
-    """The card as it is printed, with the answers of the first row of `X` ticked.
+def card_data(
+    model: "ScorecardClassifier", X: pd.DataFrame, y: ArrayLike, *, row: int = 0
+) -> dict[str, Any]:
+    """The card as it is printed, with the answers of the row of `X` at position `row` ticked.
 
     Each possible total has its risk, and the rates on `X` and `y` of the rule that predicts
     positive from that total upwards.
@@ -38,7 +40,7 @@ def card_data(model: "ScorecardClassifier", X: pd.DataFrame, y: ArrayLike) -> di
                 "feature": feature,
                 "cut": cut,
                 "points": points,
-                "ticked": bool(X[feature].iloc[0] > cut),
+                "ticked": bool(X[feature].iloc[row] > cut),
             }
             for question, (feature, cut, points) in zip(questions, model.items_.values, strict=True)
         ],
@@ -61,7 +63,9 @@ def card_script(card: dict[str, Any]) -> str:
     )
     # A feature's name must not be able to close the script's tag.
     arguments = json.dumps(card | {"style": style, "colour": POSITIVE}).replace("<", "\\u003c")
-    return f"{{\n{code}\nbuildCard(document.currentScript?.parentElement ?? element, {arguments});}}"
+    return (
+        f"{{\n{code}\nbuildCard(document.currentScript?.parentElement ?? element, {arguments});}}"
+    )
 
 
 def show_card(card: dict[str, Any], still: Figure) -> None:

@@ -84,6 +84,13 @@ def test_a_notebook_can_show_the_card_twice(page, model):
     assert page.get_by_role("status").count() == 3
 
 
+def test_any_row_can_start_ticked(model):
+    for row, patient in PATIENTS.iterrows():
+        items = card_data(model, X, Y, row=row)["items"]
+        total = sum(item["points"] for item in items if item["ticked"])
+        assert [total] == list(model.points(patient.to_frame().T))
+
+
 def test_a_card_without_items_is_refused():
     useless = pd.DataFrame({"a": [0, 1, 0, 1]}), [0, 0, 1, 1]
     with pytest.raises(ValueError, match="no item"):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from playwright.sync_api import expect
 from sphinx_external_toc.parsing import parse_toc_yaml
 
 from _tools.pages import ROOT
@@ -62,3 +63,17 @@ def test_every_slider_of_the_notebooks_is_on_its_page(site):
         assert ("plotly.min.js" in page) == bool(built[notebook.stem])
     assert built == stored
     assert sum(built.values()) >= 4
+
+
+def test_the_scorecard_can_be_ticked_and_is_printed_as_a_still(site, browser):
+    with browser.new_page(offline=True) as page:
+        page.goto((site / "book" / "scorecard.html").as_uri())
+        figure = page.locator(".card-figure")
+        status, still = figure.get_by_role("status"), figure.locator("img")
+        before = status.text_content()
+        figure.get_by_role("checkbox").first.press("Space")
+        expect(status).not_to_have_text(before)
+        expect(still).to_be_hidden()
+        page.emulate_media(media="print")
+        expect(still).to_be_visible()
+        expect(status).to_be_hidden()

@@ -1,11 +1,14 @@
 """Figures of the chapter on scorecards."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import matplotlib.pyplot as plt
+import pandas as pd
 
+from rocbook.figures.comparisons import margin_band
 from rocbook.live_card import show_card
-from rocbook.theme import INK, POSITIVE, roc_axes
+from rocbook.theme import INK, POSITIVE, ROGER, roc_axes
 
 
 def card_to_tick(card: dict[str, Any]) -> None:
@@ -29,3 +32,18 @@ def card_to_tick(card: dict[str, Any]) -> None:
     ax.plot(chosen["fpr"], chosen["tpr"], "o", **mark)  # type: ignore[arg-type]
     ax.legend(loc="lower right", handletextpad=0)
     show_card(card, still)
+
+
+def against_positives(
+    differences: Mapping[str, "pd.Series[float]"], positives: "pd.Series[int]"
+) -> None:
+    """A panel for each baseline: each dataset's difference against its number of positives."""
+    figure, axes = plt.subplots(1, len(differences), figsize=(7.5, 3.4), sharey=True)
+    for ax, (baseline, gaps) in zip(axes, differences.items(), strict=True):
+        margin_band(ax, horizontal=True)
+        ax.semilogx(positives[gaps.index], gaps, "o", color=ROGER, markersize=5)
+        ax.set_xticks([10, 30, 100, 300], ["10", "30", "100", "300"])
+        ax.minorticks_off()
+        ax.set_title(baseline, fontsize="medium")
+    axes[0].set_ylabel("Test AUC of our card\nminus that of the baseline")
+    figure.supxlabel("Positives in the dataset (logarithmic scale)", fontsize="medium")
