@@ -31,6 +31,8 @@ def test_the_comparisons():
         "severe outliers": "outliers",
         "clipped": "roger against clipping",
         "class weights": "weighted network",
+        "scorecard of five items": "card",
+        "FasterRisk": "card against fasterrisk",
     }
     found = headlines()
     for (words, name), (label, *numbers) in zip(rows.items(), COMPARISONS, strict=True):

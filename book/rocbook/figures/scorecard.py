@@ -29,7 +29,7 @@ def card_to_tick(card: dict[str, Any]) -> None:
     fpr, tpr = ([*(row[rate] for row in totals), 0] for rate in ("fpr", "tpr"))
     roc_axes(ax).plot(fpr, tpr, "o-", color=INK, markersize=4)
     mark = {"color": POSITIVE, "markersize": 11, "label": f"Total ≥ {total}"}
-    ax.plot(chosen["fpr"], chosen["tpr"], "o", **mark)  # type: ignore[arg-type]
+    ax.plot(chosen["fpr"], chosen["tpr"], "o", **mark)
     ax.legend(loc="lower right", handletextpad=0)
     show_card(card, still)
 
