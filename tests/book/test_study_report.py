@@ -13,11 +13,18 @@ def test_the_report_opens_offline(browser, result, folder, width):  # noqa: F811
     assert [fault for fault in faults if "unrendered maths" not in fault] == []
 
 
+@pytest.mark.parametrize("width", WIDTHS.values(), ids=WIDTHS)
+def test_a_validations_report_opens_offline(browser, result, table, tmp_path, width):  # noqa: F811
+    result.model.validate(table, compare="=old", out=tmp_path)
+    faults = find_faults(browser, tmp_path / "report.html", width)
+    assert [fault for fault in faults if "unrendered maths" not in fault] == []
+
+
 def test_the_report_prints(browser, result, folder):  # noqa: F811
     with browser.new_page() as tab:
         tab.goto((folder / "report.html").as_uri())
         tab.pdf(path=folder / "report.pdf")
     pages = [sheet.extract_text() for sheet in PdfReader(folder / "report.pdf").pages]
-    assert 3 <= len(pages) <= 9
+    assert 3 <= len(pages) <= 10
     assert "Summary" in pages[0]
-    assert "Seed 0" in pages[-1]
+    assert "seed was 0" in " ".join(" ".join(pages[-2:]).split())

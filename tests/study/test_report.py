@@ -164,6 +164,7 @@ def test_no_output_holds_an_identifier_or_a_path(page, folder):
 @pytest.mark.parametrize(
     ("gap", "sentence"),
     [
+        ((0.0, -0.005, 0.005), "logistic regression is equivalent to that of ROGER and the"),
         ((0.01, -0.01, 0.03), "with logistic regression is inconclusive for ROGER and the"),
         ((0.02, 0.01, 0.03), "ROGER has a higher AUC than logistic regression, by 0.020."),
         ((-0.02, -0.03, -0.01), "ROGER has a lower AUC than logistic regression, by 0.020"),
@@ -174,7 +175,7 @@ def test_the_summary_says_how_logistic_regression_compares(result, variant, gap,
     differences = [replace(d, auc=Estimate(*gap)) for d in result._evaluation.differences]
     summary = section(variant(differences=differences), "summary")
     assert sentence in summary
-    assert ("logistic regression is inconclusive" in summary) == (gap[1] < 0 < gap[2])
+    assert ("logistic regression is inconclusive" in summary) == (gap[1] < 0 < gap[0])
 
 
 def test_a_leak_heads_the_summary_and_the_warnings(page, variant):
@@ -315,7 +316,8 @@ def test_predictions_keep_the_index_of_a_dataframe(clinic):
     table = clinic.set_axis([f"P{i}" for i in range(120)])
     table.loc["P1", "outcome"] = None
     options = {"target": "outcome", "positive": "Event", "models": "logistic"}
-    rows = run_study(table, **options).predictions
+    rows = (study := run_study(table, **options)).predictions
+    assert "(left out: 1 with no outcome)" in repr(study)
     assert (list(rows.index[:2]), list(rows["row"][:2])) == (["P0", "P2"], [1, 3])
     with pytest.raises(ValueError, match="needs a folder"):
         run_study(table, predictions=True, **options)

@@ -78,7 +78,7 @@ def find_out_of_range(
         name, values = str(X.columns[feature.column]), X.iloc[:, feature.column].to_numpy()
         if isinstance(summary := summaries.get(name), NumericSummary):
             low, high = _limits_from_range(summary)
-            training = "ranged from {:.6g} to {:.6g}".format(*summary.range)
+            training = "lay between {:.6g} and {:.6g}".format(*summary.range)
         else:
             low, high = _limits_from_moments(feature.centre, feature.scale)
             training = f"had mean {feature.centre:.4g} and standard deviation {feature.scale:.4g}"

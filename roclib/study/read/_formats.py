@@ -49,7 +49,7 @@ def check_size(rows: int, columns: int, cells: int, *, is_data: bool = False) ->
 
 def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and Python's name for its encoding."""
-    if encoding is None:
+    if (given := encoding) is None:
         # Judged by how natural its text looks, UTF-8 with µ and ° would be taken for cp1252.
         # A sample of one byte and no threshold leave only validity and the byte-order mark.
         match = from_bytes(
@@ -69,7 +69,7 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     except (LookupError, TypeError):
         raise ValueError(f"--encoding {quoted(encoding)} is not a known encoding.") from None
     raise ReadingError(
-        f"The file is neither a workbook nor text in {encoding or 'UTF-8, UTF-16 or cp1252'}: "
+        f"The file is neither a workbook nor text in {given or 'UTF-8, UTF-16 or cp1252'}: "
         "it has invalid bytes or NUL characters.",
         remedy="Save it as XLSX or CSV",
         option="give its --encoding",

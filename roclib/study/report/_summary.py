@@ -1,5 +1,6 @@
 """The findings in sentences. The report, a notebook and a terminal share them."""
 
+import math
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -29,9 +30,16 @@ from roclib.study.model._scorer import MODEL_NAMES
 
 RESEARCH_ONLY = "For research use only. This is not a basis for decisions about a patient."
 CI = f"{LEVEL:.0%} CI"
+EQUIVALENCE_MARGIN = 0.01  # of AUC
 
 _TEXT_WIDTH = 85
-_LARGE_SHIFT = 0.5
+_LARGE_SHIFT = 0.25
+_WITHOUT_A_WINNER = {
+    "equivalent": "The AUC of {} is equivalent to that of {}: the confidence interval of the "
+    f"difference lies within ±{EQUIVALENCE_MARGIN}.",
+    "inconclusive": "The comparison with {} is inconclusive for {}: the confidence interval of the "
+    "difference in AUC includes 0.",
+}
 _ALERTS = {
     WarningKind.LEAK: "Suspected leak: {} may reveal the outcome. A column that is unknown at the "
     "time of prediction makes every result optimistically biased. If it is unknown then, leave it "
@@ -146,13 +154,14 @@ def validation_table(validation: Validation) -> list[str]:
         f"Validation of {subject(validation.saved.kind)} for {_counts(validation.cohort)}",
         f"  {'':17} Estimate  {CI}",
         *(_line(name, estimate, width=21) for name, estimate in rows.items()),
+        f"  {'Observed/expected':21} {found.calibration.observed_over_expected or math.inf:5.2f}",
     ]
 
 
 def comparison(evaluation: Evaluation) -> str:
     """Each model against logistic regression or, without it, against the saved model."""
     baseline = "logistic" if "logistic" in evaluation.models else evaluation.chosen
-    sentences, inconclusive = [], []
+    sentences, others = [], {verdict: list[str]() for verdict in _WITHOUT_A_WINNER}
     for gap in (gap for gap in evaluation.differences if baseline in (gap.first, gap.second)):
         other, sign = (gap.first, 1) if gap.second == baseline else (gap.second, -1)
         if gap.clear:
@@ -164,12 +173,10 @@ def comparison(evaluation: Evaluation) -> str:
                 f"{amount}."
             )
         else:
-            inconclusive.append(subject(other))
-    if inconclusive:
-        sentences.append(
-            f"The comparison with {subject(baseline)} is inconclusive for {listing(inconclusive)}: "
-            "the confidence interval of the difference in AUC includes 0."
-        )
+            others[verdict(gap.auc)].append(subject(other))
+    for result, names in others.items():
+        if names:
+            sentences.append(_WITHOUT_A_WINNER[result].format(subject(baseline), listing(names)))
     if better := evaluation.better_model:
         sentences.append(
             f"To save {subject(better)}, which outperforms the saved model, run the study again "
@@ -178,10 +185,10 @@ def comparison(evaluation: Evaluation) -> str:
     return " ".join(sentences) or "No other model was fitted for comparison."
 
 
-def verdict(gap: Estimate | None) -> str:
-    """What a difference's confidence interval shows about the first of the two."""
-    if gap is None or gap.low <= 0 <= gap.high:
-        return "inconclusive"
+def verdict(gap: Estimate) -> str:
+    """What the confidence interval of a difference shows about the first of two AUCs."""
+    if gap.low <= 0 <= gap.high:
+        return "equivalent" if max(-gap.low, gap.high) < EQUIVALENCE_MARGIN else "inconclusive"
     return "higher" if gap.low > 0 else "lower"
 
 
@@ -238,11 +245,14 @@ def _sample(cohort: Cohort) -> str:
         f"The analysis used {counted(len(cohort.y), 'row')}{groups} and "
         f"{counted(len(cohort.rules), 'predictor')}. An event means {outcome(cohort)}, which "
         f"occurred in {counted(cohort.y.sum(), 'row')} ({percent(cohort.y.mean())})."
+        + "".join(f" Rows left out with {why}: {n:,}." for why, n in cohort.rows_left_out.items())
     )
 
 
 def _counts(cohort: Cohort) -> str:
-    return f"{outcome(cohort)}: {counted(len(cohort.y), 'row')}, {counted(cohort.y.sum(), 'event')}"
+    text = f"{outcome(cohort)}: {counted(len(cohort.y), 'row')}, {counted(cohort.y.sum(), 'event')}"
+    left_out = [f"{rows:,} with {reason}" for reason, rows in cohort.rows_left_out.items()]
+    return f"{text} (left out: {', '.join(left_out)})" if left_out else text
 
 
 def _line(name: str, estimate: Estimate | None, width: int = 19) -> str:
@@ -262,8 +272,8 @@ def _calibration(found: Calibration) -> str:
         f"The mean predicted risk is {percent(found.mean_risk)}, and the observed event rate is "
         f"{percent(found.event_rate)}."
     )
-    if (way := verdict(found.intercept)) != "inconclusive":
-        text += f" The predicted risks are too {'low' if way == 'higher' else 'high'} on average."
+    if (shift := found.intercept) and not shift.low <= 0 <= shift.high:
+        text += f" The predicted risks are too {'low' if shift.low > 0 else 'high'} on average."
     if slope := found.slope:
         text += f" The calibration slope is {with_interval(slope)}"
         if slope.high < 1 or slope.low > 1:
