@@ -53,6 +53,7 @@ class WarningKind(StrEnum):
     # What could make a study mislead
     LEAK = auto()
     MISSING_CODE = auto()
+    OUTLIERS = auto()
     MOSTLY_MISSING = auto()
     DUPLICATE_ROWS = auto()
 
@@ -71,6 +72,7 @@ class WarningKind(StrEnum):
     OUT_OF_RANGE = auto()
     NO_DATA = auto()
     TRAINING_ROWS = auto()
+    REVERSED_OUTCOME = auto()
 
 
 @dataclass(frozen=True)

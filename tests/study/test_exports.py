@@ -182,3 +182,27 @@ def test_guarding_apostrophes_change_no_label_name_or_number(prepare, clinic, te
         read_new_rows(table("'"), clean.rules).X.reset_index(drop=True), clean.X
     )
     assert np.unique(clean.X["change"]).tolist() == [-1.5, 2]
+
+
+def test_a_header_that_lacks_its_last_name_is_not_taken_for_rs(prepare, clinic, text_file):
+    text = clinic.assign(last=1).rename_axis("id").to_csv().replace(",last", "")
+    with pytest.raises(ValueError, match="has 6 cells, but the header in row 1 has 5"):
+        prepare(text_file(text))
+
+
+def test_an_unlabelled_sum_is_not_a_patient(prepare, clinic, kinds):
+    table = clinic.assign(outcome=(clinic["outcome"] == "Event") * 1)
+    cohort = prepare(pd.concat([table, table.sum(numeric_only=True).to_frame().T]), positive=1)
+    assert_same(cohort, prepare(table, positive=1))
+    assert kinds(cohort, None) == {"skipped_rows"}
+
+
+def test_codes_from_a_program_that_stores_floats_are_the_same_codes(prepare, clinic):
+    cohort = prepare(clinic.assign(grade=["1", "2", "1.0", "2.0"] * 30), categorical="grade")
+    assert cohort.X["grade"].tolist() == ["1", "2"] * 60
+
+
+def test_few_decimal_commas_in_a_semicolon_file_are_numbers(prepare, clinic, text_file):
+    table = clinic.assign(potassium=["3,5", "3,8", "4,1", "4"] * 30)
+    cohort = prepare(text_file(table.to_csv(sep=";", index=False)))
+    assert cohort.X["potassium"].tolist() == [3.5, 3.8, 4.1, 4] * 30

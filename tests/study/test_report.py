@@ -117,7 +117,7 @@ def test_the_report_and_the_json_give_the_same_figures(page, result):
         models["roger"][key]["achieved"] for key in ("threshold", "guaranteed_threshold")
     )
     text = section(page, "threshold")
-    assert "about half of new samples will fall short" in text
+    assert "can be below its target up to half of the time" in text
     assert "Saved threshold Guaranteed threshold" in text
     assert f"False negatives {saved['false_negatives']} {safe['false_negatives']} " in text
     assert f"Positive predictive value (95% CI) {percent(saved['ppv'])} (" in text
@@ -205,6 +205,7 @@ def test_the_network_does_not_pass_off_rogers_formula_as_its_own(variant):
     page = variant(chosen="mlp")
     for name in "formula", "weights":
         assert "ROGER, which is not the saved model" in section(page, name)
+    assert "model.json" not in section(page, "formula")
     assert "tables/formula-of-unsaved-roger.csv" in section(page, "formula")
 
 

@@ -107,10 +107,10 @@ def test_one_elderly_patients_visits_are_not_a_change_of_units(model, new):
     assert score(model, new.assign(age=85))[1] == []
 
 
-def test_a_binary_column_coded_one_and_two_is_noticed(study, new):
-    scored, (message,) = score(study.model, new.assign(diabetes=new.diabetes + 1))
+def test_a_binary_column_coded_one_and_two_is_noticed(model, new):
+    scored, (message,) = score(model, new.assign(diabetes=new.diabetes + 1))
     assert (scored.out_of_range == "diabetes").tolist() == (new.diabetes == 1).tolist()
-    assert "ranged from 0 to 1" in message
+    assert "Values seen: 2." in message
 
 
 @pytest.mark.parametrize("name", ["smart", "saheart"])
@@ -132,7 +132,7 @@ def test_a_row_without_data_gets_no_risk(model, new, text_file, line, place):
     lines = new.rename_axis("id").to_csv().splitlines()
     lines.insert(place, line)
     scored, (message,) = score(model, text_file("\n".join(lines)))
-    assert f"1 row with no patient's data, starting at row {place + 1}." in message
+    assert f"1 row with no value for any predictor, starting at row {place + 1}." in message
     assert scored.loc[place - 1, RESULTS].isna().all()
     assert scored.imputed[place - 1] == 5
     assert scored.risk.dropna().tolist() == model.score(new).risk.tolist()
@@ -141,7 +141,7 @@ def test_a_row_without_data_gets_no_risk(model, new, text_file, line, place):
 def test_an_unlabelled_sum_gets_no_risk(model, new):
     table = pd.concat([new, new.sum(numeric_only=True).to_frame().T])
     scored, (message,) = score(model, table)
-    assert "no patient's data" in message
+    assert "row of units or of totals" in message
     assert scored.risk.isna().tolist() == [False] * 60 + [True]
 
 
@@ -259,3 +259,21 @@ def test_damage_to_any_new_entry_is_refused(study, tmp_path):
             file.write_text(json.dumps(stored))
             with pytest.raises(ValueError, match="is damaged"):
                 load_model(file)
+
+
+@pytest.mark.parametrize(("column", "wrong"), [("age", 640), ("weight", 0.0001), ("weight", 8000)])
+def test_one_wrong_training_value_does_not_hide_the_next(training, new, column, wrong):
+    def with_error(table):
+        return table.assign(**{column: [wrong, *table[column].iloc[1:]]})
+
+    study = run_study(with_error(training), target="died", positive=True, models="logistic")
+    assert study.warnings[["column", "kind"]].to_numpy().tolist() == [[column, "outliers"]]
+    scored, _ = score(study.model, with_error(new))
+    assert scored["out_of_range"].tolist() == [column] + [""] * (len(new) - 1)
+
+
+def test_a_model_of_categories_alone_scores(training, new):
+    options = {"target": "died", "positive": True, "models": "logistic"}
+    scored, _ = score(run_study(training, predictors="sex", **options).model, new)
+    assert scored.groupby("sex")["score"].nunique().tolist() == [1, 1]
+    assert scored["score"].nunique() == 2

@@ -46,7 +46,7 @@ def test_the_card_worked_by_hand_gives_the_scores_risks_and_flags(folder, table)
         name, sign, *value = item.split()
         column = table[name]
         holds = column > float(value[0]) if sign == ">" else column.astype(str) == "".join(value)
-        totals += int(points) * np.where(column.isna(), if_missing == "Count it", holds)
+        totals += int(points) * np.where(column.isna(), if_missing == "Add the points", holds)
     assert {"crp (missing)", "diabetes = 1", "smoking = current"} < {item for item, *_ in items}
     scored = load_model(folder / "model.json").score(table)
     assert scored["score"].tolist() == totals.tolist()

@@ -135,6 +135,18 @@ def test_another_file_format_outcome_and_missing_code_give_the_same(model, later
     assert kinds(found) == {"encoding", "declared_missing"}
 
 
+def test_an_outcome_that_is_coded_the_other_way_round_is_noticed(model, later):
+    result = model.validate(later, positive="No event")
+    assert kinds(result) == {"reversed_outcome"}
+    assert "events are rarer where the predicted risk is higher" in result._repr_html_()
+
+
+def test_a_rare_outcome_gets_thresholds_below_its_event_rate(model, later):
+    events = later[later["outcome"] == "Event"]
+    found = model.validate(later.drop(index=events.index[3:])).to_dict()
+    assert found["decision_curve"]["treat_all"][0] > 0
+
+
 def test_the_training_rows_are_recognised(model, training):
     assert kinds(model.validate(training.iloc[::-1])) == {"training_rows"}
 

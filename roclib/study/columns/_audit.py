@@ -11,6 +11,7 @@ from roclib.study._messages import Notice, WarningKind, counted, quoted
 from roclib.study.columns._column import Mask
 
 LEAK_AUC = 0.95
+_GAP, _GAP_FOR_A_WARNING, _TAIL, _FEWEST_DISTINCT = 3, 10, 0.1, 10
 _NINES = [10**digits - 1 for digits in range(2, 10)]
 _WIDE_CODES = [
     *(sign * nines for nines in _NINES for sign in (1, -1)),
@@ -22,13 +23,41 @@ def audit(X: pd.DataFrame, y: Mask, *, has_group: bool) -> Iterator[Notice]:
     for label, column in X.items():
         name = str(label)
         if column.dtype == np.float64:
-            yield from _missing_codes(name, column.dropna().to_numpy())
+            values = column.dropna().to_numpy()
+            yield from list(_missing_codes(name, values)) or _outliers(name, values)
         yield from _leak(name, column, y)
         if (share := column.isna().mean()) > 0.5:
             message = f"{quoted(name)} is missing in {share:.0%} of the rows."
             yield Notice(name, WarningKind.MOSTLY_MISSING, message)
     if not has_group:
         yield from _duplicates(X)
+
+
+def usual_range(values: NDArray[np.float64], gap: float = _GAP) -> tuple[float, float]:
+    """The range without outliers, which are the values beyond a wide gap in either tail.
+
+    A gap is wide if it is `gap` times the distance from its inner side to the median. A long tail
+    seldom has such a gap, but a typing error or a value in other units makes one.
+    """
+
+    def is_usual(rising: NDArray[np.float64]) -> Mask:
+        distinct, (median, tail) = np.unique(rising), np.quantile(rising, [0.5, 1 - _TAIL])
+        inner = distinct[:-1]
+        is_spread = np.cumsum(inner > median) >= _FEWEST_DISTINCT
+        is_gap = is_spread & (distinct[1:] > tail) & (np.diff(distinct) > gap * (inner - median))
+        return rising <= min(inner[is_gap], default=np.inf)
+
+    # Among positive values, only a log scale leaves room for a wide gap below them.
+    usual = values[is_usual(values) & is_usual(-np.log(values) if values.min() > 0 else -values)]
+    return float(usual.min()), float(usual.max())
+
+
+def _outliers(name: str, values: NDArray[np.float64]) -> Iterator[Notice]:
+    low, high = usual_range(values, _GAP_FOR_A_WARNING)
+    if count := int(np.sum((values < low) | (values > high))):
+        finding = f"{quoted(name)} has {counted(count, 'value')} far outside its other values."
+        advice = "Each was used as it is. Check for typing errors and other units."
+        yield Notice(name, WarningKind.OUTLIERS, finding, advice)
 
 
 def _missing_codes(name: str, values: NDArray[np.float64]) -> Iterator[Notice]:

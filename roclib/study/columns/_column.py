@@ -82,6 +82,9 @@ class Column:
     def keep_codes_as_written(self) -> None:
         """Tell 0042 from 042, as categories need. Call it before asking for any label."""
         self.keys = [written_key(value) for value in self.values]
+        # Where no code has other decimals, 1.0 is the code 1 from a program that stores floats.
+        if all(key.endswith(".0") for key in self.keys if "." in key and is_code(key)):
+            self.keys = [key.removesuffix(".0") if is_code(key) else key for key in self.keys]
 
     @cached_property
     def private_keys(self) -> set[str]:

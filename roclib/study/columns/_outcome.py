@@ -149,10 +149,13 @@ def _discard_unknown(outcome: Column, positive: object, table: Table) -> Iterato
     no_answer = is_negative & outcome.among(_NO_ANSWER)
     # A survey's export has questions below the header, and the last rows may be totals.
     is_unique = (is_negative & ~no_answer & (outcome.counts == 1))[outcome.positions]
+    numbers = np.nan_to_num(outcome.point, posinf=0, neginf=0)[outcome.positions]
+    is_sum = (numbers > 2) & (2 * numbers == numbers.sum())
     extra = [
         i
         for i in np.flatnonzero(is_unique).tolist()
         if SUMMARY.fullmatch(keys[outcome.positions[i]])
+        or is_sum[i]
         or (i < 3 and not any(map(is_number, table.cells.iloc[i])))
     ]
     headings = np.isin(np.arange(len(keys)), outcome.positions[extra])

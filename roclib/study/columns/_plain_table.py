@@ -84,7 +84,7 @@ def _table(content: bytes, names: Sequence[str] | None) -> Table:
             if len(rows[0].cells) < len(names) or len(first) > len(names):
                 raise ValueError(f"It has {len(first)} columns, where {len(names)} were expected.")
             rows, header_row = [Row(0, names), *rows], 0
-    table = from_rows(rows, rows[0].keys() if rows else (), header_row, separator)
+    table = from_rows(rows, rows[0].keys() if rows else (), header_row, separator, text)
     if any(map(is_number, table.columns)):
         raise ValueError("Its first line holds numbers. Begin it with the columns' names.")
     if table.notices:

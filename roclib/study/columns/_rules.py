@@ -130,7 +130,7 @@ def lists_of_choices(
     columns: Sequence[Column], given: str | None, expects_point: bool
 ) -> list[Column]:
     """The columns in which 1,2 means the answers 1 and 2. A ReadingError asks if it is unclear."""
-    possible = [column for column in columns if given != "," and _may_be_choices(column)]
+    possible = [c for c in columns if given != "," and _may_be_choices(c, expects_point)]
     others = find_mark((column for column in columns if column not in possible), given, False)
     if "." in (given, others.shown):
         return possible
@@ -147,14 +147,16 @@ def lists_of_choices(
     return certain
 
 
-def _may_be_choices(column: Column) -> bool:
+def _may_be_choices(column: Column, expects_point: bool) -> bool:
     if column.marks_shown() != {","}:
         return False
     cells = [tidy(column.values[i]) for i in np.flatnonzero(column.filled & column.is_number)]
     answers = [cell.split(",") for cell in cells]
     is_varied = len({answer for chosen in answers for answer in chosen}) > 15
     are_sets = all(len(set(chosen)) == len(chosen) for chosen in answers)
-    return are_sets and not is_varied and all(map(_CHOICES.fullmatch, cells))
+    # Where decimal commas are usual, a value such as 4,1 is taken as evidence of them.
+    in_order = expects_point or all(c == sorted(c, key=lambda a: a.zfill(2)) for c in answers)
+    return are_sets and in_order and not is_varied and all(map(_CHOICES.fullmatch, cells))
 
 
 def numeric_rule(column: Column) -> ColumnRule | None:
@@ -282,7 +284,10 @@ def categorical_rule(column: Column) -> tuple[ColumnRule, list[Notice]]:
         message = f"{name} has {labels}, in {counted(rare, 'row')}, {fate}."
         notices.append(Notice(column.name, WarningKind.RARE_LEVELS, message))
     if merged := sum(len(ways) > 1 for ways in column.spellings().values()):
-        message = f"{name} spells {counted(merged, 'label')} in several ways, read as the same."
+        message = (
+            f"In {name}, spellings that differ only in capitals or spaces were merged, for "
+            f"{counted(merged, 'label')}."
+        )
         notices.append(Notice(column.name, WarningKind.SPELLING, message))
     rule = ColumnRule(column.name, "categorical", tuple(levels), column.codes, as_written=True)
     return rule, notices

@@ -354,21 +354,21 @@ def choose_models(model: object, models: object) -> tuple[str, list[str]]:
 
 def _design_notices(sample: Sample, folds: Rows, n_features: int) -> Iterator[Notice]:
     count, kind = min(
-        (len(np.unique(sample.groups[sample.y])), "events"),
-        (len(np.unique(sample.groups[~sample.y])), "non-events"),
+        (len(np.unique(sample.groups[sample.y])), "patients with an event"),
+        (len(np.unique(sample.groups[~sample.y])), "patients without an event"),
     )
     if count < FEW_EVENTS:
         yield Notice(
             None,
             WarningKind.ROUGH_INTERVALS,
-            f"With only {count} independent {kind}, the confidence intervals may be too narrow, "
-            "and another sample could give a very different threshold.",
+            f"With only {count} {kind}, the confidence intervals may be too narrow, "
+            "and another cohort could give a very different threshold.",
         )
     if count < _EVENTS_PER_WEIGHT * n_features:
         yield Notice(
             None,
             WarningKind.MANY_WEIGHTS,
-            f"Each model fits at least {n_features:,} weights to only {count:,} independent "
+            f"Each model fits at least {n_features:,} weights to only {count:,} "
             f"{kind}, so the individual weights are unreliable.",
             "The AUCs remain valid, because they are measured on held-out rows.",
         )

@@ -36,6 +36,7 @@ from roclib.study.model._fitting import Rows
 
 Mask = NDArray[np.bool_]
 
+_RARE = 0.03
 _MOST_BINS, _EVENTS_PER_BIN, _FEWEST_ROWS_PER_BIN = 10, 5, 10
 
 
@@ -69,7 +70,7 @@ def measure(
         auc=_auc(y, scores, groups),
         roc_curve=on_grid(roc_curve(y, scores)),
         calibration=measure_calibration(y, risks, groups),
-        decision_curve=decision_curve(y, risks),
+        decision_curve=decision_curve(y, risks, thresholds=_risk_thresholds(y)),
         at_threshold=measure_flags(y, flags, groups),
         compared=others,
         subgroups=tuple(
@@ -99,6 +100,12 @@ def measure(
             if other.auc and other.auc.value < 0.5
         ),
     )
+
+
+def _risk_thresholds(y: Mask) -> NDArray[np.float64]:
+    """Whole percentages and, for a rare event, finer steps among the low risks."""
+    finer = np.arange(1, 50) if y.mean() < _RARE else []
+    return np.union1d(finer, np.arange(10, 1000, 10)) / 1000
 
 
 def on_grid(curve: RocCurve | AverageCurve) -> dict[str, NDArray[np.float64]]:

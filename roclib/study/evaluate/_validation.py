@@ -118,6 +118,10 @@ def validate(
     )
     shifts = tuple(_shifts(saved, X))
     notices += [*performance.notices, *_cohort_notices(saved, kept, shifts)]
+    if performance.auc and performance.auc.high < 0.5:
+        finding = "The model's AUC is below 0.5, so the outcome may be coded in the opposite way."
+        advice = f"Check that {quoted(kept.positive)} means an event here, or give --positive."
+        notices.append(Notice(None, WarningKind.REVERSED_OUTCOME, finding, advice))
     notices = [
         replace(n, advice=_OUT_OF_RANGE_ADVICE) if n.kind == WarningKind.OUT_OF_RANGE else n
         for n in by_importance(dict.fromkeys(notices))
@@ -142,10 +146,10 @@ def _cohort_notices(
 ) -> Iterator[Notice]:
     groups = np.arange(len(kept.y)) if kept.groups is None else kept.groups
     count, kind = min(
-        (len(np.unique(groups[kept.y])), "events"), (len(np.unique(groups[~kept.y])), "non-events")
+        (len(np.unique(groups[kept.y])), "an event"), (len(np.unique(groups[~kept.y])), "no event")
     )
     if count < FEW_EVENTS:
-        finding = f"The number of independent {kind} is only {count}."
+        finding = f"The number of patients with {kind} is only {count}."
         advice = "The estimates are imprecise, and their confidence intervals may be too narrow."
         yield Notice(None, WarningKind.ROUGH_INTERVALS, finding, advice)
     counts = len(kept.y), int(kept.y.sum())

@@ -145,12 +145,16 @@ def _summary(stored: dict[str, Any], rule: ColumnRule) -> Summary:
         fractions = _field(stored, "level_fractions", dict)
         levels = {key: _number(fractions.get(key), "level_fractions", 1) for key in rule.levels}
         return CategoricalSummary(missing_fraction=missing, level_fractions=levels)
-    (low, high), quartiles = _ascending(stored, "range", 2), _ascending(stored, "quartiles", 3)
-    if quartiles[0] < low or quartiles[-1] > high:
-        raise ValueError(f"The 'quartiles' of {rule.name!r} must lie within its 'range'.")
-    mean, sd = _number(stored.get("mean"), "mean"), _number(stored.get("sd"), "sd")
+    usual, quartiles = _ascending(stored, "usual_range", 2), _ascending(stored, "quartiles", 3)
+    if quartiles[0] < usual[0] or quartiles[-1] > usual[1]:
+        raise ValueError(f"The 'quartiles' of {rule.name!r} must lie within its 'usual_range'.")
     return NumericSummary(
-        missing_fraction=missing, range=(low, high), mean=mean, sd=sd, quartiles=quartiles
+        missing_fraction=missing,
+        range=_ascending(stored, "range", 2),
+        usual_range=usual,
+        mean=_number(stored.get("mean"), "mean"),
+        sd=_number(stored.get("sd"), "sd"),
+        quartiles=quartiles,
     )
 
 

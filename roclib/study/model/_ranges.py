@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import bdtr
 
 from roclib.study._messages import Notice, WarningKind, counted, quoted
+from roclib.study.columns._audit import usual_range
 from roclib.study.columns._column import Mask
 from roclib.study.model._scorer import Feature
 
@@ -28,6 +29,7 @@ _STANDARD_ERRORS, _SIGN_TEST_LEVEL = 6, 1e-4  # Strict, since every column of ev
 class NumericSummary:
     missing_fraction: float
     range: tuple[float, ...]  # rounded outwards, because an exact extreme is one patient's value
+    usual_range: tuple[float, ...]  # the same without outliers
     mean: float
     sd: float
     quartiles: tuple[float, ...]
@@ -56,11 +58,16 @@ def _summary(column: pd.Series) -> Summary:
     low, *quartiles, high = column.quantile([0, 0.25, 0.5, 0.75, 1]).tolist()
     return NumericSummary(
         missing_fraction=missing,
-        range=(_rounded(low, high - low, ROUND_FLOOR), _rounded(high, high - low, ROUND_CEILING)),
+        range=_outwards(low, high),
+        usual_range=_outwards(*usual_range(column.dropna().to_numpy())),
         mean=float(column.mean()),
         sd=float(column.std(ddof=0)),
         quartiles=tuple(quartiles),
     )
+
+
+def _outwards(low: float, high: float) -> tuple[float, float]:
+    return _rounded(low, high - low, ROUND_FLOOR), _rounded(high, high - low, ROUND_CEILING)
 
 
 def _rounded(value: float, span: float, direction: str) -> float:
@@ -78,7 +85,8 @@ def find_out_of_range(
         name, values = str(X.columns[feature.column]), X.iloc[:, feature.column].to_numpy()
         if isinstance(summary := summaries.get(name), NumericSummary):
             low, high = _limits_from_range(summary)
-            training = "lay between {:.6g} and {:.6g}".format(*summary.range)
+            training = "lay between {:.6g} and {:.6g}".format(*summary.usual_range)
+            training += "" if summary.usual_range == summary.range else ", apart from outliers"
         else:
             low, high = _limits_from_moments(feature.centre, feature.scale)
             training = f"had mean {feature.centre:.4g} and standard deviation {feature.scale:.4g}"
@@ -107,7 +115,7 @@ def find_out_of_range(
 
 def _limits_from_range(summary: NumericSummary) -> tuple[float, float]:
     """The range with a margin, because ordinary new patients often lie a little outside it."""
-    (least, most), (lower, _, upper) = summary.range, summary.quartiles
+    (least, most), (lower, _, upper) = summary.usual_range, summary.quartiles
     high = most + _MARGIN * (most - upper)
     if least > 0:  # On a log scale, the margin never reaches zero.
         return least * (least / lower) ** _MARGIN, high
@@ -116,6 +124,8 @@ def _limits_from_range(summary: NumericSummary) -> tuple[float, float]:
 
 def _limits_from_moments(mean: float, sd: float) -> tuple[float, float]:
     """Limits for a version 1 model. They allow for the long upper tail of a log-normal column."""
+    if math.isclose(sd * sd, mean * (1 - mean)):  # as in a column of 0 and 1
+        return 0.0, 1.0
     low, high = mean - _FEWEST_SDS * sd, mean + _FEWEST_SDS * sd
     if mean > 0:
         log_sd = math.sqrt(math.log1p(min(sd / mean, _MOST_SDS) ** 2))

@@ -12,6 +12,7 @@ from roclib.study.model._new_rows import NewRows
 from roclib.study.model._ranges import find_out_of_range
 from roclib.study.model._scorer import as_cells
 
+_FEWEST_FOR_A_SUM = 8
 # The study's warnings that cast doubt on the model's risks or flags. Scoring repeats them.
 _REPEATED = {
     WarningKind.LEAK,
@@ -30,7 +31,7 @@ def score_rows(saved: SavedModel, rows: NewRows) -> tuple[dict[str, pd.Series], 
     summaries = saved.training.columns if saved.training else {}
     X = rows.X
     outside = list(find_out_of_range(X, saved.scorer.features, summaries))
-    if (is_total := _total_rows(X, outside)).any():
+    if outside and (is_total := _total_rows(X, outside)).any():
         X = X[~is_total].reindex(X.index)
         outside = list(find_out_of_range(X, saved.scorer.features, summaries))
     names = np.full(len(X), "", dtype=object)
@@ -51,10 +52,12 @@ def score_rows(saved: SavedModel, rows: NewRows) -> tuple[dict[str, pd.Series], 
     notices = [*_repeated(saved.notices), *(notice for _, notice in outside)]
     if no_data.any():
         finding = (
-            f"The table has {counted(no_data.sum(), 'row')} with no patient's data, starting at "
-            f"row {no_data.idxmax()}."
+            f"The table has {counted(no_data.sum(), 'row')} with no value for any predictor, "
+            f"starting at row {no_data.idxmax()}."
         )
-        advice = "A row of blanks, units or totals gets no score, risk or flag."
+        advice = (
+            "Such a row gets no score, risk or flag. This includes a row of units or of totals."
+        )
         notices.append(Notice(None, WarningKind.NO_DATA, finding, advice))
     return results, [*notices, *rows.notices]
 
@@ -63,8 +66,9 @@ def _total_rows(X: pd.DataFrame, outside: Sequence[tuple[Mask, Notice]]) -> Mask
     """Rows that are out of range, and in which each number is the sum of the other rows."""
     numbers = X.select_dtypes("number")
     is_sum = np.isclose(numbers, numbers.sum() - numbers, rtol=1e-3, atol=0)
-    # One of two equal rows is also the sum of the other.
-    is_total = (is_sum | numbers.isna().to_numpy()).all(axis=1) & (numbers.count() > 2).any()
+    # Among a few values, one may be the sum of the others by chance.
+    has_enough = (numbers.count() > 2).any() and numbers.count().sum() > _FEWEST_FOR_A_SUM
+    is_total = (is_sum | numbers.isna().to_numpy()).all(axis=1) & has_enough
     return is_total & np.any([marked for marked, _ in outside], axis=0)
 
 

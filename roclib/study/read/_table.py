@@ -22,6 +22,7 @@ from roclib.study.read._formats import HEADER_SEARCH, LONGEST_FOOTER, check_size
 from roclib.study.read._workbook import XLS, ZIP, Workbook
 
 _DIGIT = re.compile(r"\d")
+_QUOTED_LINES = re.compile(r'"[^\n]*\n"')
 _EXTREME = re.compile(r"min|max")
 SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|median|count|sd|min|max)(:| ?\(.*\))?"
@@ -102,7 +103,10 @@ def holds_data(header: Row) -> bool:
 
 
 def has_row_names(header: Row, body: Sequence[Row], separator: str) -> bool:
-    """R's write.table starts each row with a unique name, which has no cell in the header."""
+    """R's write.table starts each row with a unique name, which has no cell in the header.
+
+    A header that has lost its last name looks the same, so the caller must know R's style too.
+    """
     if not body or any(len(row.cells) != len(header.cells) + 1 for row in body):
         return False
     names = [row.cells[0] for row in body]
@@ -259,7 +263,7 @@ def _from_text(
         separator = _formats.find_separator(text, wanted)
     separator = _formats.check_separator(separator)
     rows = filled_rows(_formats.text_rows(text, separator))
-    table = replace(from_rows(rows, wanted, header_row, separator), encoding=used)
+    table = replace(from_rows(rows, wanted, header_row, separator, text), encoding=used)
     if used == "utf-8":
         return table
     name = {"cp1252": "Windows-1252 (cp1252)", "utf-16": "UTF-16"}.get(used, used)
@@ -268,9 +272,13 @@ def _from_text(
 
 
 def from_rows(
-    rows: list[Row], wanted: Collection[str], header_row: int | None, separator: str | None
+    rows: list[Row],
+    wanted: Collection[str],
+    header_row: int | None,
+    separator: str | None,
+    text: str = "",
 ) -> Table:
-    """The table among the rows of a text file or, with no `separator`, of a sheet."""
+    """The table among the rows of a file's `text` or, with no `separator`, of a sheet."""
     if not rows:
         raise ValueError("The file is empty.")
     position = find_header(rows, wanted, header_row)
@@ -281,7 +289,8 @@ def from_rows(
             remedy="Put the columns' names above the data",
             option="give --header-row",
         )
-    if separator and has_row_names(header, below, separator):
+    is_like_r = separator == " " or _QUOTED_LINES.match(text)
+    if separator and is_like_r and has_row_names(header, below, separator):
         header = Row(header.number, ["", *header.cells])
     body = without_footer(header, without_repeats(header, below), wanted)
     if not body:

@@ -86,15 +86,16 @@ def calibration(ax: Axes, found: Calibration) -> None:
     if curve := found.curve:
         ax.plot(curve["predicted"], curve["observed"], color=VERMILION, label="Loess curve")
     ax.vlines(predicted, [r.low for r in observed], [r.high for r in observed], BLUE, linewidth=1)
-    ax.plot(predicted, [r.value for r in observed], "o", color=BLUE, label="Groups of similar risk")
+    ax.plot(predicted, [r.value for r in observed], "o", color=BLUE, label="Bins of similar risk")
     ax.figure.legend(loc="outside upper right", ncols=2)
     _set_height(ax, _WIDTH + 0.2)
 
 
 def decision_curve(ax: Axes, curve: DecisionCurve) -> None:
     curve.plot(ax=ax, label="Model", color=BLUE)
-    useful = curve.thresholds[curve.net_benefit > 0.05 * ax.get_ylim()[1]]
-    ax.set(xlabel="Threshold probability", xlim=(0, min(1, 1.2 * max(useful, default=0) + 0.05)))
+    top = ax.get_ylim()[1]  # a little above the event rate
+    useful = curve.thresholds[curve.net_benefit > 0.05 * top]
+    ax.set(xlabel="Threshold probability", xlim=(0, min(1, 1.2 * max([top, *useful]) + top / 2)))
     ax.xaxis.set_major_formatter(_percent)
     _set_height(ax, _WIDTH - 0.6)
 

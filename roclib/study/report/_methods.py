@@ -7,7 +7,6 @@ from roclib.mlp import SplitErrorMLP
 from roclib.scorecard import ScorecardClassifier
 from roclib.study._messages import WarningKind, counted, listing, shorten
 from roclib.study.columns._cohort import Cohort
-from roclib.study.columns._rules import OTHER
 from roclib.study.evaluate._findings import LEVEL, Evaluation, Performance
 from roclib.study.evaluate._validation import Validation
 from roclib.study.model._fitting import MOST_ROWS_FOR_MARGIN, WEIGHT_DECAYS
@@ -40,24 +39,27 @@ def of_study(cohort: Cohort, evaluation: Evaluation) -> list[str]:
     )
     scaled = ", except for the scorecard" if "scorecard" in evaluation.models else ""
     saved = subject(evaluation.chosen)
+    pooled = "risks" if evaluation.card else "scores and risks"
     return [
         _data(cohort, "candidate predictors"),
         "A missing numeric value was imputed with the median of the training rows, and a missing "
         "category with their most common category (single imputation). A missing-value indicator "
-        f"was added for each predictor that was missing in at least {FEWEST_MISSING} and at least "
-        f"{LEAST_MISSING_SHARE:.0%} of those rows. Categories were one-hot encoded, and the "
-        f"features were standardised{scaled}. No other transformation was applied.",
+        f"was added for each predictor that was missing in {FEWEST_MISSING} or more training rows, "
+        f"if these were at least {LEAST_MISSING_SHARE:.0%} of the training rows. Categories were "
+        f"one-hot encoded, and the features were standardised{scaled}. No other transformation "
+        "was applied.",
         *_models(evaluation, inner),
         "Each model's scores were converted to risks by logistic calibration (Platt scaling), and "
         f"a threshold was chosen {purpose(evaluation.goal)}. Both were fitted to held-out scores "
-        f"from {inner} within the training rows.",
+        f"from {inner} within the training rows. Coefficients on the log-odds scale include this "
+        "calibration.",
         f"Performance was estimated by {design.folds}-fold cross-validation, stratified by outcome"
         f"{', with all rows of a group in the same fold' if design.groups else ''}. Imputation, "
         "scaling, tuning, calibration and the choice of the threshold were repeated within each "
         "training set. We report the mean of the folds' areas under the ROC curve (AUC). Its "
         f"{LEVEL:.0%} confidence interval, and those of the paired differences between models, "
         f"came from {design.resamples:,} bootstrap resamples of {units} within folds. {refitting}",
-        f"The other measures used the pooled held-out predictions of {saved}, and their "
+        f"The other measures used the pooled held-out {pooled} of {saved}, and their "
         f"confidence intervals omit refitting. {_measures(cohort, evaluation.performance)}",
         f"The final model was {saved}, fitted to all rows by the same procedure. It has not been "
         f"validated externally. The random seed was {design.seed}. {_software()}",
@@ -66,16 +68,28 @@ def of_study(cohort: Cohort, evaluation: Evaluation) -> list[str]:
 
 def of_validation(validation: Validation) -> list[str]:
     cohort, training = validation.cohort, validation.saved.training
-    developed = f" on {training.rows:,} rows with {training.events:,} events" if training else ""
+    developed = (
+        f"on {training.rows:,} rows with {training.events:,} events" if training else "earlier"
+    )
+    saved = validation.saved
+    details = {
+        " The model's missing-value indicators were also applied.": any(
+            feature.kind == "missing" for feature in saved.scorer.features
+        ),
+        " The study's codes for missing values were treated as missing.": any(
+            rule.missing for rule in saved.rules
+        ),
+        " A category that the model did not know was treated as its pooled rare category if it "
+        "had one, and otherwise as missing.": any(rule.levels for rule in saved.rules),
+    }
     interval = "Obuchowski's method for clustered data" if cohort.group else "DeLong's method"
     return [
         _data(cohort, "model's predictors"),
-        f"We validated a model ({subject(validation.saved.kind)}) that had been developed"
+        f"We validated a model ({subject(saved.kind)}) that had been developed "
         f"{developed}. Its weights, its conversion of scores to risks and its threshold were "
         "applied unchanged. A missing numeric value was imputed with the median of the training "
-        "rows, and a missing category with their most common category. A category that the model "
-        f"did not know was treated as {OTHER} if the model had that category, and otherwise as "
-        "missing.",
+        "rows, and a missing category with their most common category."
+        + "".join(sentence for sentence, applies in details.items() if applies),
         "Discrimination was measured by the area under the ROC curve (AUC), with a "
         f"{LEVEL:.0%} confidence interval by {interval}. "
         f"{_measures(cohort, validation.performance)} Each predictor was compared with the "
@@ -106,21 +120,22 @@ def _models(evaluation: Evaluation, inner: str) -> Iterator[str]:
             yield (
                 "Logistic regression had a ridge (L2) penalty. Its inverse strength C was chosen "
                 f"among the powers of ten from {COSTS[0]:g} to {COSTS[-1]:g}, by the AUC in "
-                f"{inner} within the training rows. On all rows, C was {settings['C']:g}."
+                f"{inner} within the training rows. For the fit to all rows, C was "
+                f"{settings['C']:g}."
             )
         elif name == "roger":
             yield (
                 "ROGER (Sebag, Azé and Lucas, 2003) is a linear score whose weights were found by "
                 "an evolution strategy, starting from the difference between the class means. It "
                 "maximised an AUC that was smoothed by a margin. The margin was chosen by "
-                f"cross-validation on at most {MOST_ROWS_FOR_MARGIN:,} training rows. On all rows, "
-                f"it was {settings['margin']:g}."
+                f"cross-validation on at most {MOST_ROWS_FOR_MARGIN:,} training rows. For the fit "
+                f"to all rows, it was {settings['margin']:g}."
             )
         elif name == "mlp":
             decay = (
                 f"Its weight decay was chosen from {listing([f'{a:g}' for a in WEIGHT_DECAYS])}, "
-                f"by the AUC of shorter training runs in {inner} within the training rows. On all "
-                f"rows, it was {settings['alpha']:g}."
+                f"by the AUC of shorter training runs in {inner} within the training rows. For "
+                f"the fit to all rows, it was {settings['alpha']:g}."
                 if "alpha" in settings
                 else "It had no weight decay."
             )
@@ -143,7 +158,7 @@ def _measures(cohort: Cohort, performance: Performance | None) -> str:
     grouped = " The intervals allow for correlation within groups." if cohort.group else ""
     rates = f"Sensitivity, specificity and predictive values have Wilson intervals.{grouped}"
     if performance is None:
-        return f"Calibration was assessed in groups of similar predicted risk. {rates}"
+        return f"Calibration was assessed in bins of similar predicted risk. {rates}"
     sentences = [
         "Calibration was assessed by a loess curve, the calibration intercept and slope (with Wald "
         "intervals), the ratio of observed to expected events, and the Brier score. Clinical "

@@ -80,7 +80,10 @@ def alerts(notices: Sequence[Notice]) -> Iterator[str]:
     for notice in notices:
         # Several columns can leak together where none does alone.
         is_hidden_leak = notice.kind == WarningKind.NEAR_PERFECT and WarningKind.LEAK not in kinds
-        if is_hidden_leak or notice.kind == WarningKind.TRAINING_ROWS:
+        if is_hidden_leak or notice.kind in (
+            WarningKind.TRAINING_ROWS,
+            WarningKind.REVERSED_OUTCOME,
+        ):
             yield notice.message
     if identifiers := _columns(notice for notice in notices if notice.suggests_group):
         yield (
@@ -198,9 +201,9 @@ def existing_scores(performance: Performance | None) -> Iterator[str]:
             way = verdict(other.difference)
             yield (
                 f"The existing score '{shorten(other.column)}' has an AUC of "
-                f"{other.auc.value:.2f}. The model's AUC minus this AUC is "
-                f"{with_interval(other.difference, '+.3f')}, so "
-                f"the {'comparison' if way == 'inconclusive' else 'AUC of the model'} is {way}."
+                f"{other.auc.value:.2f}. The difference, model minus score, is "
+                f"{with_interval(other.difference, '+.3f')}. "
+                f"The {'comparison' if way == 'inconclusive' else 'AUC of the model'} is {way}."
             )
 
 
@@ -222,9 +225,12 @@ def study_threshold(evaluation: Evaluation) -> str:
     text = f"The threshold was chosen {purpose(goal)}. In the held-out rows, "
     text += _rates(chosen.threshold.achieved)
     if goal.kind in ("sensitivity", "specificity"):
-        text += f" Up to about half of new samples will fall short of the wanted {goal.kind}. "
+        text += (
+            f" In a new cohort, the {goal.kind} can be below its target up to half of the time. "
+        )
         if safer := chosen.guaranteed and chosen.guaranteed.achieved:
-            text += f"At the more cautious guaranteed threshold, {_rates(safer, ppv=False)}"
+            text += f"With a threshold that reaches the target with {LEVEL:.0%} confidence, "
+            text += _rates(safer, ppv=False)
         text += evaluation.no_guarantee or ""
     return text.strip()
 
@@ -240,7 +246,9 @@ def warning_list(notices: Sequence[Notice]) -> str:
 
 
 def _sample(cohort: Cohort) -> str:
-    groups = f" from {counted(cohort.n_groups, 'group')}" if cohort.n_groups else ""
+    groups = (
+        f", from {cohort.n_groups:,} values of '{shorten(cohort.group)}'," if cohort.group else ""
+    )
     return (
         f"The analysis used {counted(len(cohort.y), 'row')}{groups} and "
         f"{counted(len(cohort.rules), 'predictor')}. An event means {outcome(cohort)}, which "
@@ -264,6 +272,8 @@ def _line(name: str, estimate: Estimate | None, width: int = 19) -> str:
 def _against_chance(auc: Estimate) -> str:
     if auc.low > 0.5:
         return ""
+    if auc.high < 0.5:
+        return "This is worse than chance, whose AUC is 0.50. "
     return "This does not show that the model is better than chance, whose AUC is 0.50. "
 
 
@@ -276,7 +286,9 @@ def _calibration(found: Calibration) -> str:
         text += f" The predicted risks are too {'low' if shift.low > 0 else 'high'} on average."
     if slope := found.slope:
         text += f" The calibration slope is {with_interval(slope)}"
-        if slope.high < 1 or slope.low > 1:
+        if slope.high < 0:
+            text += ", so events are rarer where the predicted risk is higher"
+        elif slope.high < 1 or slope.low > 1:
             text += f", so the predicted risks vary too {'much' if slope.high < 1 else 'little'}"
         text += "."
     return text

@@ -28,7 +28,8 @@ from roclib.study.model._scorer import MODEL_NAMES
 from roclib.study.report._summary import CI, verdict
 
 _NONE = "–"
-_RISK_THRESHOLDS = 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5
+_CONCLUSIONS = {"higher": "The first is higher", "lower": "The first is lower"}
+_RISK_THRESHOLDS = 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5
 
 
 def fixed(value: float | None, sign: str = "") -> str:
@@ -120,11 +121,11 @@ def differences(evaluation: Evaluation) -> pd.DataFrame:
             f"{sentence_case(MODEL_NAMES[gap.first])} minus {MODEL_NAMES[gap.second]}",
             fixed(gap.auc.value, "+"),
             _interval(gap.auc),
-            sentence_case(verdict(gap.auc)),
+            _CONCLUSIONS.get(result := verdict(gap.auc), sentence_case(result)),
         )
         for gap in evaluation.differences
     )
-    return _table(["Comparison", "Difference in AUC", CI, "Result for the first"], rows)
+    return _table(["Comparison", "Difference in AUC", CI, "Conclusion"], rows)
 
 
 def validated_auc(auc: Estimate | None, study: Estimate | None) -> pd.DataFrame:
@@ -203,10 +204,16 @@ def calibration(found: Calibration) -> pd.DataFrame:
 
 
 def net_benefit(curve: DecisionCurve) -> pd.DataFrame:
-    benefits = np.round([curve.net_benefit, curve.treat_all], 3)
     shown = np.flatnonzero(np.isin(curve.thresholds, _RISK_THRESHOLDS))
     rows = (
-        (f"{curve.thresholds[i]:.0%}", fixed(benefits[0, i]), fixed(benefits[1, i])) for i in shown
+        (
+            f"{100 * curve.thresholds[i]:g}%",
+            *(
+                f"{benefit[i]:z.4f}".replace("-", "−")
+                for benefit in (curve.net_benefit, curve.treat_all)
+            ),
+        )
+        for i in shown
     )
     return _table(["Threshold probability", "Net benefit: model", "Net benefit: treat all"], rows)
 
@@ -235,7 +242,7 @@ def formula(found: Formula, rules: Sequence[ColumnRule], *, as_log_odds: bool) -
 def _term(term: Term, rule: ColumnRule) -> tuple[str, str]:
     """A term's name, and what to do if the column's value is missing."""
     if term.kind == "missing":
-        return f"{term.column} (missing)", "Add this term too"
+        return f"{term.column} (missing)", "Add this term as well"
     if term.fill is not None:
         unit = "1, with 12% as 0.12" if rule.unit == "%" else rule.unit or "unit"
         return f"{term.column}, per {unit}", f"Use {digits(term.fill)}"
@@ -248,7 +255,7 @@ def card_items(card: Card) -> pd.DataFrame:
         (
             i.item,
             f"{i.points:+d}".replace("-", "−"),
-            "Count it" if i.holds_if_missing else "Skip it",
+            "Add the points" if i.holds_if_missing else "Add nothing",
         )
         for i in card.items
     )
