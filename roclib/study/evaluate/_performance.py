@@ -104,7 +104,7 @@ def measure(
 
 def _risk_thresholds(y: Mask) -> NDArray[np.float64]:
     """Whole percentages and, for a rare event, finer steps among the low risks."""
-    finer = np.arange(1, 50) if y.mean() < _RARE else []
+    finer = np.arange(1, 50 if y.mean() < _RARE else 1)
     return np.union1d(finer, np.arange(10, 1000, 10)) / 1000
 
 
