@@ -45,7 +45,7 @@ def main(wanted: list[str]) -> None:
     if unknown := set(wanted) - set(sections):
         sys.exit(f"No section {', '.join(sorted(unknown))}; there are {', '.join(sections)}.")
     report = Report()
-    for name in wanted or sections:
+    for name in (name for name in sections if name in wanted or not wanted):
         sections[name](report)
     # Five digits are more than any timing holds.
     record = json.loads(json.dumps(vars(report)), parse_float=lambda x: float(f"{float(x):.5g}"))

@@ -27,12 +27,13 @@ def round_cuts(X: NDArray, positive: NDArray[np.bool_], n_cuts: int) -> list[NDA
     """Up to `n_cuts` increasing cuts for each feature. Each cut has rows on both of its sides."""
     # Both classes weigh the same in the quantiles, as they do in the AUC.
     size = _SAMPLES_PER_GROUP * (n_cuts + 1)
-    classes = [np.sort(X[rows].T) for rows in (positive, ~positive)]
+    classes = [np.sort(np.ascontiguousarray(X[rows].T)) for rows in (positive, ~positive)]
     samples = [part[:, (2 * np.arange(size) + 1) * part.shape[1] // (2 * size)] for part in classes]
     edges = np.sort(np.hstack(samples))[:, _SAMPLES_PER_GROUP :: 2 * _SAMPLES_PER_GROUP]
 
     ranges = []
-    for column, quantiles in zip(np.sort(np.hstack(classes)), edges, strict=True):
+    for *halves, quantiles in zip(*classes, edges, strict=True):
+        column = np.sort(np.concatenate(halves), stable=True)  # This only merges the two.
         values = np.append(column[:1], column[1:][column[1:] > column[:-1]])
         if len(values) <= n_cuts + 1:
             ranges.append((values[:-1], values[1:]))

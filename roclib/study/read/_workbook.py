@@ -94,8 +94,8 @@ def _as_typed(cell: Any) -> object:
     return datetime.datetime(*cell.timetuple()[:3]) if type(cell) is datetime.date else cell
 
 
-def _revealed_xlsx(archive: ZipFile, title: str) -> io.BytesIO:
-    """A copy with only this sheet, whose errors and uncomputed formulas have become text."""
+def _revealed_xlsx(archive: ZipFile, title: str) -> io.BytesIO | None:
+    """A copy in which this sheet's errors and uncomputed formulas are text, if it has any."""
     with _reading():
         book = XML(archive.read("xl/workbook.xml"))
         links = {e.get("Id"): e for e in XML(archive.read("xl/_rels/workbook.xml.rels"))}
@@ -105,7 +105,7 @@ def _revealed_xlsx(archive: ZipFile, title: str) -> io.BytesIO:
             for key, link in sheet.items()
             if key.endswith("}id")
         }
-        xml = archive.read(paths[title])
+        xml = original = archive.read(paths[title])
     prefix = found[1] if (found := re.search(rb"<(\w+:|)sheetData", xml)) else b""
     _check_extent(xml, prefix, title)
     xml = re.sub(rb""" t=["']e["'](?=[^<>]*>)""", b' t="str"', xml)
@@ -113,6 +113,8 @@ def _revealed_xlsx(archive: ZipFile, title: str) -> io.BytesIO:
         # A program that cannot compute formulas stores 0, and asks for a full calculation.
         is_stale = any(element.get("fullCalcOnLoad") in ("1", "true") for element in book)
         xml = _reveal_formulas(xml, prefix, is_stale)
+    if xml == original:
+        return None
     with _reading(), ZipFile(copy := io.BytesIO(), "w") as revealed:
         revealed.writestr(paths[title], xml)
         for name in set(archive.namelist()) - set(paths.values()):
