@@ -90,7 +90,7 @@ def test_nothing_private_is_imported_from_scikit_learn():
         ("datasets.py", []),
         ("utils.py", []),
         ("explain.py", ["roc", "roger", "mlp"]),
-        ("study", ["roc", "roger", "mlp", "explain", "datasets", "utils"]),
+        ("study", ["roc", "roger", "mlp", "scorecard", "explain", "datasets", "utils"]),
     ],
 )
 def test_imports_run_one_way(part, may_use):
