@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-import cma
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linprog
@@ -21,6 +20,8 @@ def cma_es(
 
     The search ends if it reaches a known `optimum`, since the best weights can then not change.
     """
+    import cma  # It is installed only with the book's extra dependencies.
+
     rng = np.random.default_rng(seed)
     # With a seed of NaN, pycma leaves NumPy's global generator alone.
     options = {
