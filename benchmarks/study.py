@@ -7,7 +7,6 @@ import os
 import subprocess
 import sys
 import time
-import timeit
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import Report
+from benchmarks.measure import Report, race
 from roclib import run_study
 
 _MOST_SECONDS = {(1000, 20): 30, (100_000, 30): 600}
@@ -77,12 +76,10 @@ def workbook_beside_csv(report: Report) -> None:
     with TemporaryDirectory() as folder:
         table.to_csv(text := Path(folder, "table.csv"), index=False)
         table.to_excel(workbook := Path(folder, "table.xlsx"), index=False)
-        ours, theirs = (
-            min(timeit.repeat(partial(model.score, path), number=1, repeat=3))
-            for path in (workbook, text)
-        )
+        times = race({"xlsx": partial(model.score, workbook), "csv": partial(model.score, text)}, 3)
+    ratio = times["xlsx"] / times["csv"]
     work = "Scoring a workbook, 20,000 × 30"
-    report.add(work, "time ÷ the time for the same table as CSV", ours / theirs, ("at most", 2))
+    report.add(work, "time ÷ the time for the same table as CSV", ratio, ("at most", 2))
 
 
 SECTIONS = whole_study, workbook_beside_csv

@@ -39,7 +39,7 @@ class ValidationResult:
     @property
     def warnings(self) -> pd.DataFrame:
         """A row for each warning, with its ``column``, ``kind`` and ``message``."""
-        return pd.DataFrame(self.to_dict()["warnings"], columns=["column", "kind", "message"])
+        return _outputs.warning_table(self._validation.cohort.notices)
 
     def to_dict(self) -> dict[str, Any]:
         """Return what results.json holds."""

@@ -50,7 +50,7 @@ class StudyResult:
     @property
     def warnings(self) -> pd.DataFrame:
         """A row for each warning, with its ``column``, ``kind`` and ``message``."""
-        return pd.DataFrame(self.to_dict()["warnings"], columns=["column", "kind", "message"])
+        return _outputs.warning_table(self._notices())
 
     @property
     def predictions(self) -> pd.DataFrame:

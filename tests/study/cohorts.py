@@ -47,3 +47,15 @@ def cohort_of(X, y, groups=None):
         rows_left_out={},
         notices=(),
     )
+
+
+def worked_by_hand(formula, X):
+    """Each row's sum of the formula's intercept and terms."""
+    total = formula.intercept
+    for term in formula.terms:
+        column = X[term.column]
+        if term.kind == "number":
+            total += term.weight * column.fillna(term.fill)
+        else:
+            total += term.weight * (column == term.level if term.kind == "level" else column.isna())
+    return total

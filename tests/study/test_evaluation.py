@@ -24,7 +24,7 @@ from roclib.study.model import _fitting
 from roclib.study.model._fitting import plan
 from roclib.study.model._scorer import DEFAULT_MODELS, MODEL_NAMES, Feature, Scorer
 from roclib.study.report._summary import comparison
-from tests.study.cohorts import clinic, cohort_of
+from tests.study.cohorts import clinic, cohort_of, worked_by_hand
 
 ROWS = 437
 OPTIONS = {"sensitivity": 0.8, "impact": ["age", "smoking"]}
@@ -106,13 +106,7 @@ def test_one_held_out_part_is_enough_for_a_large_table(monkeypatch):
 
 def test_the_formula_gives_the_saved_models_scores_from_raw_values(study, cohort):
     formula, X = study.models["roger"].formula, cohort.X
-    score = formula.intercept
-    for term in formula.terms:
-        column = X[term.column]
-        if term.kind == "number":
-            score += term.weight * column.fillna(term.fill)
-        else:
-            score += term.weight * (column == term.level if term.kind == "level" else column.isna())
+    score = worked_by_hand(formula, X)
     scored = RiskModel(study.saved).score(X)
     assert scored["score"].to_numpy() == pytest.approx(score.to_numpy(), abs=1e-9)
     risks = expit(formula.risk_slope * score.to_numpy() + formula.risk_offset)

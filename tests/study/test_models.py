@@ -9,7 +9,7 @@ from roclib.study import RiskModel, cross_validated_auc
 from roclib.study.evaluate._cross_validation import choose_models, evaluate
 from roclib.study.report import _figures
 from roclib.study.report._report import study_report
-from tests.study.cohorts import clinic, cohort_of
+from tests.study.cohorts import clinic, cohort_of, worked_by_hand
 
 PLANTED = {"age", "crp", "smoking"}
 
@@ -78,13 +78,7 @@ def test_the_logistic_formula_gives_the_saved_models_risks_and_odds_ratios(logis
     def log_odds(rows):
         return logit(RiskModel(logistic.saved).score(rows)["risk"].to_numpy())
 
-    total = formula.intercept
-    for term in formula.terms:
-        column = X[term.column]
-        if term.kind == "number":
-            total += term.weight * column.fillna(term.fill)
-        else:
-            total += term.weight * (column == term.level if term.kind == "level" else column.isna())
+    total = worked_by_hand(formula, X)
     assert expit(total.to_numpy()) == pytest.approx(expit(log_odds(X)), abs=1e-9)
 
     weights = {(t.column, t.level): t.weight for t in formula.terms if t.kind != "missing"}

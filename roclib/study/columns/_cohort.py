@@ -194,6 +194,12 @@ def _report(predictor: Predictor) -> ColumnReport:
     return ColumnReport(column.name, rule.kind, "", missing, column.count(column.coded))
 
 
+def groups_by_class(y: Mask, groups: NDArray[np.intp] | None) -> tuple[int, int]:
+    """How many groups hold an event, and how many a non-event. By default each row is a group."""
+    groups = np.arange(len(y)) if groups is None else groups
+    return len(np.unique(groups[y])), len(np.unique(groups[~y]))
+
+
 def check_enough(y: Mask, groups: NDArray[np.intp] | None, positive: str) -> None:
     events, others = int(y.sum()), int((~y).sum())
     if min(events, others) < FEWEST_EVENTS:
@@ -204,7 +210,7 @@ def check_enough(y: Mask, groups: NDArray[np.intp] | None, positive: str) -> Non
         )
     if groups is None:
         return
-    events, others = len(np.unique(groups[y])), len(np.unique(groups[~y]))
+    events, others = groups_by_class(y, groups)
     if min(events, others) < FEWEST_EVENTS:
         raise ValueError(
             f"Too few groups: --group gives {events:,} with events and {others:,} with other "

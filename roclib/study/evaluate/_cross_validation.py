@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from roclib._checks import check_choice, check_count, check_positive, check_share
 from roclib.roc import auc, mean_curve, roc_curve
 from roclib.study._messages import Notice, WarningKind, by_importance
-from roclib.study.columns._cohort import Cohort
+from roclib.study.columns._cohort import Cohort, groups_by_class
 from roclib.study.evaluate import _explanations
 from roclib.study.evaluate._decisions import Decision, decide
 from roclib.study.evaluate._findings import (
@@ -353,10 +353,8 @@ def choose_models(model: object, models: object) -> tuple[str, list[str]]:
 
 
 def _design_notices(sample: Sample, folds: Rows, n_features: int) -> Iterator[Notice]:
-    count, kind = min(
-        (len(np.unique(sample.groups[sample.y])), "patients with an event"),
-        (len(np.unique(sample.groups[~sample.y])), "patients without an event"),
-    )
+    events, others = groups_by_class(sample.y, sample.groups)
+    count, kind = min((events, "patients with an event"), (others, "patients without an event"))
     if count < FEW_EVENTS:
         yield Notice(
             None,

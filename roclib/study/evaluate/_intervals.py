@@ -7,6 +7,7 @@ from scipy.stats import norm, t
 from roclib._parallel import run_jobs
 from roclib._seeds import spawn_streams
 from roclib.roc._curve import _wilson_interval
+from roclib.study.columns._cohort import groups_by_class
 from roclib.study.evaluate._findings import LEVEL, Estimate
 from roclib.study.model._fitting import FOLDS
 
@@ -104,8 +105,7 @@ def _weighted_aucs(
 
 def degrees_of_freedom(y: NDArray[np.bool_], folds: NDArray, groups: NDArray) -> int:
     """The groups that hold the scarcer class, less one for each fold."""
-    scarcer = min(len(np.unique(groups[y])), len(np.unique(groups[~y])))
-    return max(1, scarcer - len(np.unique(folds)))
+    return max(1, min(groups_by_class(y, groups)) - len(np.unique(folds)))
 
 
 def percentile_interval(value: float, resampled: NDArray, freedom: int) -> Estimate:

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from roclib._checks import check_count
 from roclib.roc import AucInterval, auc
 from roclib.roc._inputs import as_numbers, as_positive_mask, as_vector
+from roclib.study.columns._cohort import groups_by_class
 from roclib.study.evaluate._intervals import (
     RESAMPLES,
     bootstrap_aucs,
@@ -51,7 +52,7 @@ def assign_folds(
     codes = _group_codes(groups, len(positive))
     if not isinstance(seed, np.random.Generator):
         seed = check_count("seed", seed, least=0)
-    if (count := min(len(np.unique(codes[rows])) for rows in (positive, ~positive))) < FOLDS:
+    if (count := min(groups_by_class(positive, codes))) < FOLDS:
         raise ValueError(
             f"Each class needs at least {FOLDS} rows, in different groups if groups is given, "
             f"but one class has {count}."

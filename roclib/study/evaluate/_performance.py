@@ -22,6 +22,7 @@ from roclib.roc import (
 from roclib.roc._curve import _wilson_interval
 from roclib.roc._risks import _fit_intercept
 from roclib.study._messages import Notice, WarningKind, counted, quoted
+from roclib.study.columns._cohort import groups_by_class
 from roclib.study.evaluate._findings import (
     Achieved,
     Calibration,
@@ -116,7 +117,7 @@ def on_grid(curve: RocCurve | AverageCurve) -> dict[str, NDArray[np.float64]]:
 
 def _auc(y: Mask, scores: NDArray, groups: Rows) -> Estimate | None:
     """With DeLong's interval, which needs each class in at least two groups."""
-    if (pairs := min(len(np.unique(groups[y])), len(np.unique(groups[~y])))) < 2:
+    if (pairs := min(groups_by_class(y, groups))) < 2:
         return None
     with warnings.catch_warnings(action="ignore"):
         found = auc_interval(y, scores, groups=_if_repeated(groups))

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from roclib.study._messages import Notice, WarningKind, by_importance, quoted
-from roclib.study.columns._cohort import Cohort, cohort_from
+from roclib.study.columns._cohort import Cohort, cohort_from, groups_by_class
 from roclib.study.columns._column import Column
 from roclib.study.columns._outcome import LabelledRows, code_notices, labelled_rows
 from roclib.study.columns._predictors import repeated_identifier
@@ -144,10 +143,8 @@ def _column_notices(kept: LabelledRows, predictors: list[str]) -> Iterator[Notic
 def _cohort_notices(
     saved: SavedModel, kept: LabelledRows, shifts: tuple[Shift, ...]
 ) -> Iterator[Notice]:
-    groups = np.arange(len(kept.y)) if kept.groups is None else kept.groups
-    count, kind = min(
-        (len(np.unique(groups[kept.y])), "an event"), (len(np.unique(groups[~kept.y])), "no event")
-    )
+    events, others = groups_by_class(kept.y, kept.groups)
+    count, kind = min((events, "an event"), (others, "no event"))
     if count < FEW_EVENTS:
         finding = f"The number of patients with {kind} is only {count}."
         advice = "The estimates are imprecise, and their confidence intervals may be too narrow."

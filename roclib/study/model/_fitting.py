@@ -17,6 +17,7 @@ from roclib.mlp import SplitErrorMLP
 from roclib.roc import auc
 from roclib.roger import RogerClassifier
 from roclib.scorecard import ScorecardClassifier
+from roclib.study.columns._cohort import groups_by_class
 from roclib.study.columns._rules import ColumnRule
 from roclib.study.model._scorer import MODEL_NAMES, Feature, Scorer, learn_features, standardised
 
@@ -43,9 +44,9 @@ class Training:
 
 def plan(y: NDArray[np.bool_], groups: Rows, seed: int) -> tuple[Rows, list[Training]]:
     """Each row's outer fold; and a training for each fold, then one on all rows."""
-    for kind, members in ("events", y), ("non-events", ~y):
+    for kind, count in zip(("events", "non-events"), groups_by_class(y, groups), strict=True):
         # Two to a fold are the fewest that a bootstrap can vary.
-        if (count := len(np.unique(groups[members]))) < 2 * FOLDS:
+        if count < 2 * FOLDS:
             raise ValueError(
                 f"Too few {kind}: the study needs at least {2 * FOLDS}, in different groups if "
                 f"--group is given, and has {count}."

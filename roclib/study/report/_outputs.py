@@ -77,13 +77,18 @@ def _shared(cohort: Cohort, notices: Sequence[Notice]) -> dict[str, Any]:
         "rows_left_out": as_json(cohort.rows_left_out),
         "positives": int(cohort.y.sum()),
         "groups": cohort.n_groups,
-        "warnings": [
-            {"column": notice.column, "kind": notice.kind.value, "message": notice.message}
-            for notice in notices
-        ],
+        "warnings": _warnings(notices),
         "interval_level": LEVEL,
         "versions": versions(),
     }
+
+
+def _warnings(notices: Sequence[Notice]) -> list[dict[str, str | None]]:
+    return [{"column": n.column, "kind": n.kind.value, "message": n.message} for n in notices]
+
+
+def warning_table(notices: Sequence[Notice]) -> pd.DataFrame:
+    return pd.DataFrame(_warnings(notices), columns=["column", "kind", "message"])
 
 
 def predictions(cohort: Cohort, results: pd.DataFrame) -> pd.DataFrame:

@@ -164,7 +164,7 @@ def validation_table(validation: Validation) -> list[str]:
 def comparison(evaluation: Evaluation) -> str:
     """Each model against logistic regression or, without it, against the saved model."""
     baseline = "logistic" if "logistic" in evaluation.models else evaluation.chosen
-    sentences, others = [], {verdict: list[str]() for verdict in _WITHOUT_A_WINNER}
+    sentences, others = [], {result: list[str]() for result in _WITHOUT_A_WINNER}
     for gap in (gap for gap in evaluation.differences if baseline in (gap.first, gap.second)):
         other, sign = (gap.first, 1) if gap.second == baseline else (gap.second, -1)
         if gap.clear:
