@@ -53,8 +53,3 @@ def read_table(name: str) -> pd.DataFrame:
         keep_default_na=False,
         na_values=[""],
     )
-
-
-def benchmark_results() -> dict[str, Any]:
-    """The stored timings. Notebooks saved from the first release import this function."""
-    return json.loads((folder() / "speed.json").read_bytes())

@@ -70,7 +70,7 @@ def test_every_module_of_rocbook_imports_without_the_books_dependencies(loaded):
 @pytest.mark.parametrize("package", [roclib, rocbook])
 def test_an_unknown_name_is_an_attribute_error(package):
     assert set(package.__all__) <= set(dir(package))
-    with pytest.raises(AttributeError, match="has no attribute 'run_stud'"):
+    with pytest.raises(AttributeError, match="run_stud"):
         _ = package.run_stud
 
 
@@ -87,6 +87,7 @@ def test_nothing_private_is_imported_from_scikit_learn():
         ("roc", []),
         ("roger", ["roc"]),
         ("mlp", ["roc"]),
+        ("scorecard", ["roc"]),
         ("datasets.py", []),
         ("utils.py", []),
         ("explain.py", ["roc", "roger", "mlp"]),
@@ -120,7 +121,7 @@ def test_only_the_kernels_use_numba_and_nothing_imports_rocbook():
     assert folders_that_import("numba", "llvmlite", "roclib._kernels.lanes") == {
         PACKAGE / "_kernels"
     }
-    assert folders_that_import("rocbook", "roclib.plots", "roclib.replication") == set()
+    assert folders_that_import("rocbook") == set()
 
 
 def test_every_public_name_exists_and_is_documented():

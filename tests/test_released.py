@@ -1,91 +1,55 @@
-"""What users saved with the first release still works. See released/README.md."""
+"""What users stored with a release still opens. See released/README.md."""
 
-import dataclasses
 import json
 import pickle
-import sys
-from importlib import import_module
+import shutil
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
 
-import roclib
-from roclib import _moved
-from tests.released.library.make import FOLDER, X, Y, observe
+from roclib import load_model, run_study
 
+FOLDER = Path(__file__).with_name("released")
 EXPECTED = json.loads((FOLDER / "expected.json").read_bytes())
-BOOK_NAMES = json.loads((FOLDER / "book_names.json").read_bytes())
+# The classifiers' training set. Multiples of 1/4 are the same on every machine.
+X = pd.DataFrame({f"x{step}": np.arange(24) * step % 13 / 4 - 1.5 for step in (3, 5, 7)})
+Y = ((X["x3"] - X["x5"] > 0) ^ (X.index % 7 == 0)).to_numpy()
 
 
-def load(name):
-    if name in ("dataset", "weight_profiles") and int(pd.__version__.split(".")[0]) < 3:
-        pytest.skip("pandas 2 cannot read the strings in a DataFrame that pandas 3 pickled")
-    return pickle.loads((FOLDER / f"{name}.pkl").read_bytes())
-
-
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 @pytest.mark.parametrize("name", EXPECTED)
-def test_a_pickle_loads_prints_and_gives_the_same_bits(name):
-    value = load(name)
-    assert EXPECTED[name]["class"] in repr(value)
-    copy = pickle.loads(pickle.dumps(value))
-    assert observe(value) == observe(copy) == EXPECTED[name]["observed"]
-    if dataclasses.is_dataclass(value):
-        assert all(hasattr(value, field.name) for field in dataclasses.fields(value))
+def test_a_pickled_classifier_gives_the_same_bits_and_can_be_fitted_again(name):
+    if "scorecard" in name and int(pd.__version__.split(".")[0]) < 3:
+        pytest.skip("pandas 2 cannot read the strings in a DataFrame that pandas 3 pickled")
+    model = pickle.loads((FOLDER / f"{name}.pkl").read_bytes())
+    results = {method: getattr(model, method)(X).tolist() for method in EXPECTED[name]}
+    assert results == EXPECTED[name]
+    assert str(model) == str(pickle.loads(pickle.dumps(model)))
+    if "scorecard" not in name:  # It keeps the settings with which it was made.
+        assert clone(model).fit(X, Y).decision_function(X).tolist() == results["decision_function"]
 
 
-@pytest.mark.parametrize("name", [name for name in EXPECTED if "roger" in name or "mlp" in name])
-def test_a_pickled_estimator_can_be_cloned_and_fitted_again(name):
-    model = load(name)
-    assert isinstance(model, BaseEstimator)
-    copy = clone(model)
-    assert (repr(copy), copy.get_params()) == (repr(model), model.get_params())
-    assert type(model).__name__ in model._repr_html_()
-    assert observe(copy.fit(X, Y)) == observe(model.fit(X, Y))
+@pytest.mark.filterwarnings("ignore:The study that fitted")
+@pytest.mark.parametrize("kind", ["logistic", "scorecard"])
+def test_version_2_of_model_json_gives_the_same_risks(kind):
+    scored = load_model(FOLDER / "8c5f9c9" / f"{kind}.json").score(FOLDER / "clinic.csv")
+    expected = pd.read_csv(FOLDER / "8c5f9c9" / "risks.csv")[kind]
+    np.testing.assert_allclose(scored["risk"], expected, rtol=1e-12)
 
 
-def test_a_pickled_variant_of_roger_keeps_its_mutation():
-    assert clone(load("book_roger_mutating")).mutation == roclib.Mutation(initial_step=0.1)
+def key_paths(value):
+    items = value.items() if isinstance(value, dict) else ()
+    return {(key, *rest) for key, part in items for rest in key_paths(part) or [()]}
 
 
-def test_a_pickled_curve_has_its_methods():
-    curve = load("roc_curve")
-    assert curve.best_point() == load("operating_point")
-    assert roclib.mean_curve([curve, load("average_curve")]).tpr_at(1) == 1
-
-
-@pytest.mark.parametrize("name", BOOK_NAMES)
-def test_the_books_code_is_found_under_its_earlier_names(name):
-    module = import_module(name)
-    assert [public for public in BOOK_NAMES[name].split() if not hasattr(module, public)] == []
-
-
-@pytest.mark.parametrize(("old", "new"), _moved._MODULES.items())
-def test_an_earlier_name_gives_the_same_module_and_not_a_copy(old, new):
-    assert import_module(old) is import_module(new)
-    assert sys.modules[new].__spec__.name == new
-
-
-@pytest.mark.parametrize(
-    ("module", "names"),
-    [
-        ("roclib._datafiles", "benchmark_results manifest read_table"),
-        ("roclib.roger._strategy", "Mutation"),
-        ("roclib.study._folds", "deal"),
-        ("roclib.study._intervals", "bootstrap_aucs degrees_of_freedom percentile_interval"),
-    ],
-)
-def test_the_private_names_that_released_notebooks_import(module, names):
-    assert all(callable(getattr(import_module(module), name)) for name in names.split())
-
-
-def test_a_module_that_never_existed_is_not_found():
-    with pytest.raises(ModuleNotFoundError, match=r"roclib\.plots\.absent"):
-        import_module("roclib.plots.absent")
-
-
-def test_a_folder_that_git_left_behind_does_not_hide_a_moved_package(tmp_path, monkeypatch):
-    (tmp_path / "plots" / "__pycache__").mkdir(parents=True)
-    monkeypatch.setattr(roclib, "__path__", [*roclib.__path__, str(tmp_path)])
-    monkeypatch.delitem(sys.modules, "roclib.plots", raising=False)
-    assert import_module("roclib.plots").show_table is import_module("rocbook").show_table
+def test_a_study_replaces_version_1_of_results_json_with_all_its_keys(tmp_path):
+    path = Path(shutil.copy(FOLDER / "a74462d" / "results.json", tmp_path))
+    before = json.loads(path.read_bytes())
+    options = {"group": "patient", "missing": "age=999", "model": "logistic", "out": tmp_path}
+    run_study(FOLDER / "clinic.csv", target="outcome", positive="Event", **options)
+    lost = key_paths(before) - key_paths(json.loads(path.read_bytes()))
+    # The release's table had these two columns too.
+    assert {keys[:2] for keys in lost} == {("columns", "record_id"), ("columns", "icu_days")}

@@ -19,7 +19,7 @@ SMALLEST_STEP, LARGEST_STEP = 1e-12, 1e12
 
 
 class Population(NamedTuple):
-    """The state of a search. Pickles of `EvolutionStrategy` hold these fields, in this order."""
+    """The state of a search."""
 
     n_dimensions: int
     n_offspring: int

@@ -1,8 +1,8 @@
 """The ROC curve and its operating points, and what it shares with an average of curves."""
 
 import math
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from dataclasses import InitVar, dataclass, field
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,17 +22,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Floats = NDArray[np.float64]
-Result = TypeVar("Result")
+ClassSizes = tuple[float, float] | None  # The numbers of positives and negatives, if known.
 
 _ROUNDING = 16 * float(np.finfo(float).eps)
 _Z_95 = 1.959963984540054  # The normal quantile of a 95% confidence interval.
-
-
-def with_extras(result: Result, **extras: object) -> Result:
-    """Give a frozen result attributes that are not fields, so that `astuple` and `==` skip them."""
-    for name, value in extras.items():
-        object.__setattr__(result, name, value)
-    return result
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,7 +35,7 @@ class Polyline:
     fpr: Floats
     tpr: Floats
     auc: float
-    _name = None  # That of the Series of scores, for the legend.
+    _name: str | None = field(default=None, kw_only=True)  # That of a Series, for the legend.
 
     def __post_init__(self) -> None:
         for value in vars(self).values():
@@ -176,12 +169,13 @@ class OperatingPoint:
         The fraction of negatives that are predicted negative, or 1 − false positive rate.
     """
 
-    # The numbers of positives and negatives have a slot, so that `vars` gives the three fields.
-    __slots__ = "__dict__", "__weakref__", "_class_sizes"
-
     threshold: float
     sensitivity: float
     specificity: float
+    _class_sizes: InitVar[ClassSizes] = None  # Not a field, so a table of points omits it.
+
+    def __post_init__(self, _class_sizes: ClassSizes) -> None:
+        object.__setattr__(self, "_counts", _class_sizes)
 
     @property
     def sensitivity_interval(self) -> tuple[float, float]:
@@ -199,19 +193,13 @@ class OperatingPoint:
         return _wilson_interval(self.specificity, self._sizes()[1])
 
     def _sizes(self) -> tuple[float, float]:
-        if (sizes := getattr(self, "_class_sizes", None)) is None:
+        if (sizes := vars(self)["_counts"]) is None:
             raise ValueError(
                 "This OperatingPoint has no counts of positives and negatives, so it has no "
-                "confidence intervals. It was made by hand, by an earlier release, or with "
-                "fractional weights. Compute it again from roc_curve(y, score)."
+                "confidence intervals. It was made by hand or with fractional weights. "
+                "Compute it again from roc_curve(y, score)."
             )
         return sizes
-
-    def __getstate__(self) -> dict[str, object]:
-        return {**vars(self), "_class_sizes": getattr(self, "_class_sizes", None)}
-
-    def __setstate__(self, state: dict[str, object]) -> None:
-        with_extras(self, **state)
 
 
 def _wilson_interval(rate: float, n: float) -> tuple[float, float]:
@@ -242,7 +230,7 @@ class RocCurve(Polyline):
     # Counts are kept beside the rates, so that rounding never decides between equal points.
     _false_positives: Floats
     _true_positives: Floats
-    _class_sizes = None  # The numbers of positives and negatives, where they are known.
+    _class_sizes: ClassSizes
 
     def best_point(
         self, *, cost_ratio: float | None = None, prevalence: float | None = None
@@ -326,16 +314,14 @@ class RocCurve(Polyline):
                     break
                 corners.pop()
             corners.append(new)
-        hull = _from_counts(self.thresholds[corners], x[corners], y[corners])
-        return with_extras(hull, _name=self._name, _class_sizes=self._class_sizes)
+        thresholds = self.thresholds[corners]
+        return _from_counts(thresholds, x[corners], y[corners], self._class_sizes, self._name)
 
     def _point(self, index: int) -> OperatingPoint:
         negatives = self._false_positives[-1]
         specificity = (negatives - self._false_positives[index]) / negatives
-        point = OperatingPoint(
-            float(self.thresholds[index]), float(self.tpr[index]), float(specificity)
-        )
-        return with_extras(point, _class_sizes=self._class_sizes)
+        rates = float(self.tpr[index]), float(specificity)
+        return OperatingPoint(float(self.thresholds[index]), *rates, self._class_sizes)
 
 
 def wanted_rate(
@@ -384,22 +370,23 @@ def roc_curve(
     positive = as_positive_mask(y, pos_label)
     scores = as_scores("score", score, len(positive))
     weight = np.ones(len(scores)) if sample_weight is None else as_weights(sample_weight, positive)
-    sizes = _class_sizes(positive, sample_weight)
+    class_sizes = _class_sizes(positive, sample_weight)
 
     # Weighted sums round, so they need a stable order to be the same on every CPU.
     order = np.argsort(scores, stable=sample_weight is not None)[::-1]
     order = order[weight[order] > 0]
     scores, positive, weight = scores[order], positive[order], weight[order]
     last_of_its_score = np.append(scores[1:] != scores[:-1], True)
-    curve = _from_counts(
+    return _from_counts(
         thresholds=np.append(np.inf, scores[last_of_its_score].astype(np.float64)),
         false_positives=np.append(0.0, np.cumsum(weight * ~positive)[last_of_its_score]),
         true_positives=np.append(0.0, np.cumsum(weight * positive)[last_of_its_score]),
+        class_sizes=class_sizes,
+        name=name_of(score),
     )
-    return with_extras(curve, _name=name_of(score), _class_sizes=sizes)
 
 
-def _class_sizes(positive: NDArray, sample_weight: ArrayLike | None) -> tuple[float, float] | None:
+def _class_sizes(positive: NDArray, sample_weight: ArrayLike | None) -> ClassSizes:
     """The numbers of positives and negatives, or None if the weights are not counts."""
     if sample_weight is None:
         return int(np.count_nonzero(positive)), int(np.count_nonzero(~positive))
@@ -409,7 +396,13 @@ def _class_sizes(positive: NDArray, sample_weight: ArrayLike | None) -> tuple[fl
     return float(copies[positive].sum()), float(copies[~positive].sum())
 
 
-def _from_counts(thresholds: Floats, false_positives: Floats, true_positives: Floats) -> RocCurve:
+def _from_counts(
+    thresholds: Floats,
+    false_positives: Floats,
+    true_positives: Floats,
+    class_sizes: ClassSizes,
+    name: str | None,
+) -> RocCurve:
     negatives, positives = float(false_positives[-1]), float(true_positives[-1])
     return RocCurve(
         fpr=false_positives / negatives,
@@ -418,4 +411,6 @@ def _from_counts(thresholds: Floats, false_positives: Floats, true_positives: Fl
         thresholds=thresholds,
         _false_positives=false_positives,
         _true_positives=true_positives,
+        _class_sizes=class_sizes,
+        _name=name,
     )

@@ -22,7 +22,6 @@ from roclib.roc._curve import (
     roc_curve,
     top,
     wanted_rate,
-    with_extras,
 )
 from roclib.roc._inputs import (
     as_group_numbers,
@@ -539,7 +538,5 @@ def guaranteed_threshold(
     else:
         threshold = np.nextafter(ordered[-1 - given_up], np.inf)
     predicted = scores >= threshold
-    point = OperatingPoint(
-        float(threshold), float(predicted[positive].mean()), float((~predicted[~positive]).mean())
-    )
-    return with_extras(point, _class_sizes=(int(positive.sum()), int((~positive).sum())))
+    rates = float(predicted[positive].mean()), float((~predicted[~positive]).mean())
+    return OperatingPoint(float(threshold), *rates, (int(positive.sum()), int((~positive).sum())))

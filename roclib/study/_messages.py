@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from typing import Any
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
 # The scored CSV has an apostrophe wherever a spreadsheet might see the start of a formula.
@@ -91,15 +90,6 @@ class Notice:
     @property
     def message(self) -> str:
         return f"{self.finding} {self.advice}" if self.advice else self.finding
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        kind = WarningKind(state["kind"])
-        if "message" in state:
-            # A pickle of release 0.1.0 holds only the whole text, whose wording cannot change now.
-            text = state["message"]
-            repeats = kind == WarningKind.IDENTIFIER and not text.endswith("is left out.")
-            state = {"column": state["column"], "finding": text, "suggests_group": repeats}
-        vars(self).update(state, kind=kind)
 
 
 def by_importance(notices: Iterable[Notice]) -> list[Notice]:

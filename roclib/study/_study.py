@@ -63,11 +63,6 @@ class StudyResult:
         ``row`` counts from 1, as messages do: in a file it is the row that a spreadsheet shows.
         The index is that of the DataFrame that was studied, so the two can be joined.
         """
-        if self._evaluation.held_out is None:
-            raise ValueError(
-                "This study was made by a release that did not keep the held-out predictions. "
-                "Run the study again."
-            )
         return _outputs.predictions(self._cohort, self._evaluation.held_out)
 
     def to_dict(self) -> dict[str, Any]:

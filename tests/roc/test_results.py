@@ -13,7 +13,6 @@ from scipy.stats import binomtest
 
 import roclib
 from roclib import OperatingPoint, guaranteed_threshold, roc_band, roc_curve
-from tests.released.library.make import FOLDER
 
 RISK = pd.Series(np.arange(1, 100) / 100, name="age")
 Y = np.random.default_rng(0).random(99) < RISK.to_numpy()
@@ -61,19 +60,8 @@ def test_whole_weights_count_as_copies_and_fractional_ones_give_no_interval():
 def test_a_point_is_still_three_numbers():
     point = roc_curve([0, 1, 0, 1], [1, 2, 3, 4]).best_point()
     assert dataclasses.astuple(point) == (4, 0.5, 1)
-    assert {point} == {OperatingPoint(**vars(point))}
+    assert {point} == {OperatingPoint(4, 0.5, 1)}
     assert pd.DataFrame([point]).columns.tolist() == ["threshold", "sensitivity", "specificity"]
-
-
-def test_released_results_plot_but_have_no_counts():
-    point, curve, band = (
-        pickle.loads((FOLDER / f"{name}.pkl").read_bytes())
-        for name in ("operating_point", "roc_curve", "roc_band")
-    )
-    for old in point, curve.best_point():
-        with pytest.raises(ValueError, match=r"no counts.*earlier release"):
-            _ = old.specificity_interval
-    assert legend_of(band.plot(ax=Figure().subplots()))[0].startswith("AUC")
 
 
 @pytest.mark.parametrize("make", NAMED + OTHERS)

@@ -117,19 +117,6 @@ def distance_and_step(distances: NDArray, steps: NDArray) -> None:
     ax.legend(loc="upper right")
 
 
-def population(
-    broods: Sequence[NDArray],
-    survivors: NDArray,
-    goal: NDArray,
-    distances: NDArray,
-    steps: NDArray,
-    stills: Sequence[int],
-) -> None:
-    """`search` and then `distance_and_step`. Released notebooks call this."""
-    search(broods, survivors, goal, distances, steps, stills)
-    distance_and_step(distances, steps)
-
-
 def window(steps: NDArray, success: NDArray, progress: NDArray) -> None:
     """How often a step of each size helps, above how far the best offspring gets."""
     _, (top, bottom) = plt.subplots(2, 1, figsize=(6.5, 5), sharex=True)

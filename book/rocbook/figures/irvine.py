@@ -69,22 +69,3 @@ def cost_sweep(aucs: pd.DataFrame, roger: float) -> None:
     ax.axhline(roger, color=ROGER, linestyle="--", label="ROGER, mean")
     ax.set(xscale="log", xlabel="The SVM's penalty C", ylabel="Test AUC")
     ax.legend(loc="lower left")
-
-
-# Notebooks saved from earlier releases call the functions below.
-
-
-def seeds(distances: pd.DataFrame, titles: pd.Series) -> None:
-    """`distances` has a row for each dataset and a column for each seed, the book's first."""
-    _, ax = plt.subplots(figsize=(7, 4.4))
-    for reach in 1, 2:
-        ax.axvspan(-reach, reach, color=GUIDE, alpha=0.17, linewidth=0)
-    ax.axvline(0, color=PAPER, linewidth=1)
-    at = np.arange(len(distances))
-    others = ax.plot(distances.iloc[:, 1:], at, "o", color=ROGER, mfc="none")
-    others[0].set_label("Other seeds")
-    ax.plot(distances.iloc[:, 0], at, "D", color=ROGER, label="Seed 0")
-    ax.set_yticks(at, titles[distances.index])
-    ax.set(xlabel="Ours less the paper's, in yardsticks", ylabel="Dataset")
-    ax.invert_yaxis()
-    ax.legend(loc="upper left", frameon=True)

@@ -64,15 +64,3 @@ def plateau(X: NDArray, y: NDArray, degrees: NDArray, fitness: Mapping[float, ND
         ax.plot(degrees, values, dashes, color=colour, label=label)
     ax.set(xlabel="Direction of the weights, degrees", ylabel="Training fitness")
     ax.legend(loc="lower center")
-
-
-# Notebooks saved from earlier releases call the functions below.
-
-
-def perfect_runs(plain: pd.DataFrame, wide: pd.DataFrame) -> None:
-    """Each run's test AUC against its training fitness under a margin of 1."""
-    _, ax = plt.subplots(figsize=(6, 4.2))
-    ax.plot(plain["fitness"], plain["test"], "o", color=INK, alpha=0.4, ms=5, label="No margin")
-    ax.plot(wide["fitness"], wide["test"], "s", color=ROGER, alpha=0.5, ms=5, label="m = 1")
-    ax.set(xlabel="Training fitness with m = 1", ylabel="Test AUC")
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)

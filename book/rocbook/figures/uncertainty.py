@@ -8,7 +8,7 @@ from matplotlib.ticker import PercentFormatter
 from numpy.typing import NDArray
 
 from rocbook.theme import GUIDE, INK, PALETTE, roc_axes
-from roclib.roc import AverageCurve, RocBand, RocCurve
+from roclib.roc import AverageCurve, RocCurve
 
 _BLUE, _ORANGE, _, _, _VERMILION, _ = PALETTE
 
@@ -26,15 +26,6 @@ def intervals(studies: Mapping[str, pd.DataFrame], truth: float) -> None:
         ax.set(title=title, xlabel="Study")
     axes[0].set_ylabel("AUC, with 95% interval")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
-
-
-def band(result: RocBand) -> None:
-    """A curve in its band."""
-    ax = roc_axes()
-    ax.plot(result.curve.fpr, result.curve.tpr, color=INK, label="Sample's curve")
-    label = f"{result.level:.0%} pointwise band"
-    ax.fill_between(result.fpr, result.low, result.high, color=_BLUE, alpha=0.25, lw=0, label=label)
-    ax.legend(loc="lower right", fontsize="small")
 
 
 def band_coverage(fpr: NDArray, pointwise: NDArray, whole: float, level: float) -> None:

@@ -16,9 +16,7 @@ from rocbook.replication.printed import printed
 from rocbook.replication.verdicts import (
     AGREES,
     DIFFERS,
-    Difference,
     judge,
-    paired_difference,
     worst,
 )
 from roclib import datasets
@@ -75,9 +73,9 @@ def load_diabetes(path: str | PathLike[str]) -> Dataset:
     The header line is optional. Zeros stay zeros, since the paper mentions no cleaning.
     """
     # Imported here, because it loads the study, which the parallel jobs do not need.
-    from rocbook.replication.own_table import read_own_table
+    from roclib.study import read_plain_table
 
-    table = read_own_table(path, names=[*(f"attribute {i}" for i in range(1, 9)), "class"])
+    table = read_plain_table(path, names=[*(f"attribute {i}" for i in range(1, 9)), "class"])
     if table.shape[1] != 9:
         raise ValueError(
             f"{path} has {table.shape[1]} columns, but Diabetes has 9: eight attributes, then "
@@ -206,17 +204,3 @@ def judge_table4(folds: pd.DataFrame) -> pd.DataFrame:
         for _, row in table.iterrows()
     ]
     return table
-
-
-# Notebooks saved from earlier releases call the functions below.
-
-
-def difference(
-    folds: pd.DataFrame, first: str, second: str, column: str = "sensitivity"
-) -> pd.Series:
-    """For each data set, one learner's `column` less another's, with the fold as the unit."""
-    gaps: dict[str, Difference] = {}
-    for name, rows in folds.groupby("dataset", sort=False):
-        by_fold = rows.pivot(index="fold", columns="learner", values=column)
-        gaps[str(name)] = paired_difference(by_fold[first], by_fold[second])
-    return pd.Series(gaps, dtype=object)

@@ -55,9 +55,9 @@ def load_stulong(
 ) -> Cohort:
     """A reader's prepared STULONG table. Every column but `target` is an attribute."""
     # Imported here, because it loads the study, which the parallel jobs do not need.
-    from rocbook.replication.own_table import read_own_table
+    from roclib.study import read_plain_table
 
-    table = read_own_table(path)
+    table = read_plain_table(path)
     habits = {"tobacco": tobacco, "alcohol": alcohol}
     for role, name in {"target": target, **habits}.items():
         if name not in table:

@@ -17,7 +17,7 @@ from rocbook.replication.printed import printed
 from rocbook.replication.verdicts import Difference, judge, paired_difference
 from roclib import datasets
 from roclib.roc import AverageCurve, auc, mean_curve, median_curve, roc_curve
-from roclib.roger import Mutation, RogerClassifier
+from roclib.roger import RogerClassifier
 from roclib.utils import matrix_product, run_jobs, seeded_clone
 
 N_SPLITS, N_RUNS = 11, 21
@@ -34,18 +34,6 @@ def roger(**changes: object) -> RogerClassifier:
 def svm(C: float = 100) -> LinearSVM:
     """A linear SVM with SVMTorch's default cost and tolerance."""
     return LinearSVM(C=C, tol=0.01)
-
-
-def roger_mutating(mutation: Mutation) -> RogerClassifier:
-    """ROGER with other guesses at the settings that the paper leaves out."""
-    return roger(mutation=mutation)
-
-
-class _RogerVariant(RogerClassifier):
-    """Earlier pickles of `roger_mutating` name this class, and hold `mutation` as `_mutation`."""
-
-    def __setstate__(self, state: dict[str, object]) -> None:
-        super().__setstate__({name.replace("_mutation", "mutation"): state[name] for name in state})
 
 
 @dataclass(frozen=True, eq=False)

@@ -66,9 +66,6 @@ class Difference:
             return EQUIVALENT
         return {1: BETTER, 0: INCONCLUSIVE, -1: WORSE}[self.sign]
 
-    def reading(self, first: str, second: str) -> str:
-        return {1: f"{first} ahead", 0: "no clear difference", -1: f"{second} ahead"}[self.sign]
-
     def __format__(self, spec: str) -> str:
         mean, low, high = (format(x, spec or "+.3f") for x in (self.mean, self.low, self.high))
         return f"{mean} [{low}, {high}]".replace("-", "−")

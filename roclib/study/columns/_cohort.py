@@ -60,14 +60,10 @@ class Cohort:
     rows_read: int
     rows_left_out: dict[str, int]
     notices: tuple[Notice, ...]
-    compared: dict[str, NDArray[np.float64]] = field(default_factory=dict, repr=False)
-    subgroups: dict[str, NDArray[np.object_]] = field(default_factory=dict, repr=False)
-    rows: pd.Series | None = field(default=None, repr=False)
-    encoding: str | None = None
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # A pickle of release 0.1.0 lacks these, and a class cannot hold a mutable default.
-        vars(self).update({"compared": {}, "subgroups": {}} | state)
+    compared: dict[str, NDArray[np.float64]] = field(repr=False)
+    subgroups: dict[str, NDArray[np.object_]] = field(repr=False)
+    rows: pd.Series = field(repr=False)
+    encoding: str | None
 
     @property
     def n_groups(self) -> int | None:

@@ -144,7 +144,6 @@ def evaluate(
             inner_folds=len(trainings[0].inner),
             resamples=resamples_for(len(sample.y)),
             seed=seed,
-            includes_refitting=True,
         ),
         goal=goal,
         models=findings,

@@ -1,7 +1,4 @@
-"""The results of a study or a validation. Only `Evaluation.held_out` describes single rows.
-
-Saved pickles hold these classes, so a field that is added needs a default.
-"""
+"""The results of a study or a validation. Only `Evaluation.held_out` describes single rows."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, fields, is_dataclass, replace
@@ -233,7 +230,7 @@ class ModelFindings:
     calibration: Calibration
     formula: Formula | None  # None for the network and the scorecard
     settings: dict[str, float]  # tuned on all rows: "margin", "alpha" (weight decay) or "C"
-    fold_settings: tuple[dict[str, float], ...] = ()  # tuned on each fold's training rows
+    fold_settings: tuple[dict[str, float], ...]  # tuned on each fold's training rows
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -270,7 +267,6 @@ class Design:
     inner_folds: int  # 1 stands for one held-out part
     resamples: int
     seed: int
-    includes_refitting: bool = False  # in the intervals of the models' AUCs and their differences
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -287,16 +283,11 @@ class Evaluation:
     profiles: WeightProfiles | None  # a run for each fit of `profiled`, on different rows
     notices: tuple[Notice, ...]  # to be shown after the cohort's own
     saved: SavedModel
-    card: Card | None = None  # if the saved model is a scorecard
+    card: Card | None  # if the saved model is a scorecard
     # The saved model if it is linear. For the network, the first linear one that was compared.
-    profiled: str | None = "roger"
-    performance: Performance | None = None  # of the saved model's held-out predictions
-    held_out: pd.DataFrame | None = None  # the fold, and each model's score and risk
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "risk_model" in state:  # as in a pickle of release 0.1.0
-            state["saved"] = state.pop("risk_model")._saved
-        vars(self).update(state)
+    profiled: str | None
+    performance: Performance  # of the saved model's held-out predictions
+    held_out: pd.DataFrame  # the fold, and each model's score and risk
 
     @property
     def better_model(self) -> str | None:

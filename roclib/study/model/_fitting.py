@@ -272,6 +272,3 @@ def _out_of_fold(
             up_to = np.searchsorted(ordered, scores[-1], "right")
             scores[-1] = own[(below + up_to) // 2]
     return Learnt(settings, scorer, inner, np.concatenate(held_out), np.concatenate(scores))
-
-
-deal = split_into_folds  # The name that notebooks saved from the first release import.

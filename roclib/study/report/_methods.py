@@ -7,7 +7,7 @@ from roclib.mlp import SplitErrorMLP
 from roclib.scorecard import ScorecardClassifier
 from roclib.study._messages import WarningKind, counted, listing, shorten
 from roclib.study.columns._cohort import Cohort
-from roclib.study.evaluate._findings import LEVEL, Evaluation, Performance
+from roclib.study.evaluate._findings import LEVEL, Evaluation
 from roclib.study.evaluate._validation import Validation
 from roclib.study.model._fitting import MOST_ROWS_FOR_MARGIN, WEIGHT_DECAYS
 from roclib.study.model._scorer import FEWEST_MISSING, LEAST_MISSING_SHARE
@@ -31,12 +31,6 @@ def of_study(cohort: Cohort, evaluation: Evaluation) -> list[str]:
     inner = f"{design.inner_folds}-fold cross-validation"
     inner = inner if design.inner_folds > 1 else "one held-out fifth"
     units = "groups" if design.groups else "rows"
-    refitting = (
-        "The intervals were widened by a jackknife estimate of the variance due to refitting the "
-        "models."
-        if design.includes_refitting
-        else "The intervals omit the variance due to refitting the models, so they are too narrow."
-    )
     scaled = ", except for the scorecard" if "scorecard" in evaluation.models else ""
     saved = subject(evaluation.chosen)
     pooled = "risks" if evaluation.card else "scores and risks"
@@ -58,9 +52,11 @@ def of_study(cohort: Cohort, evaluation: Evaluation) -> list[str]:
         "scaling, tuning, calibration and the choice of the threshold were repeated within each "
         "training set. We report the mean of the folds' areas under the ROC curve (AUC). Its "
         f"{LEVEL:.0%} confidence interval, and those of the paired differences between models, "
-        f"came from {design.resamples:,} bootstrap resamples of {units} within folds. {refitting}",
+        f"came from {design.resamples:,} bootstrap resamples of {units} within folds. The "
+        "intervals were widened by a jackknife estimate of the variance due to refitting the "
+        "models.",
         f"The other measures used the pooled held-out {pooled} of {saved}, and their "
-        f"confidence intervals omit refitting. {_measures(cohort, evaluation.performance)}",
+        f"confidence intervals omit refitting. {_measures(cohort)}",
         f"The final model was {saved}, fitted to all rows by the same procedure. It has not been "
         f"validated externally. The random seed was {design.seed}. {_software()}",
     ]
@@ -92,7 +88,7 @@ def of_validation(validation: Validation) -> list[str]:
         + "".join(sentence for sentence, applies in details.items() if applies),
         "Discrimination was measured by the area under the ROC curve (AUC), with a "
         f"{LEVEL:.0%} confidence interval by {interval}. "
-        f"{_measures(cohort, validation.performance)} Each predictor was compared with the "
+        f"{_measures(cohort)} Each predictor was compared with the "
         "training data by its standardised mean difference.",
         _software(),
     ]
@@ -132,18 +128,13 @@ def _models(evaluation: Evaluation, inner: str) -> Iterator[str]:
                 f"to all rows, it was {settings['margin']:g}."
             )
         elif name == "mlp":
-            decay = (
-                f"Its weight decay was chosen from {listing([f'{a:g}' for a in WEIGHT_DECAYS])}, "
-                f"by the AUC of shorter training runs in {inner} within the training rows. For "
-                f"the fit to all rows, it was {settings['alpha']:g}."
-                if "alpha" in settings
-                else "It had no weight decay."
-            )
             yield (
                 "The balanced network (Castro and Braga, 2009) had one hidden layer of "
                 f"{network.n_hidden} tanh nodes. It was trained for {network.n_epochs:,} epochs of "
-                "gradient descent on a squared error that gave both classes the same weight. "
-                + decay
+                "gradient descent on a squared error that gave both classes the same weight. Its "
+                f"weight decay was chosen from {listing([f'{a:g}' for a in WEIGHT_DECAYS])}, "
+                f"by the AUC of shorter training runs in {inner} within the training rows. For "
+                f"the fit to all rows, it was {settings['alpha']:g}."
             )
         else:
             yield (
@@ -154,11 +145,9 @@ def _models(evaluation: Evaluation, inner: str) -> Iterator[str]:
             )
 
 
-def _measures(cohort: Cohort, performance: Performance | None) -> str:
+def _measures(cohort: Cohort) -> str:
     grouped = " The intervals allow for correlation within groups." if cohort.group else ""
     rates = f"Sensitivity, specificity and predictive values have Wilson intervals.{grouped}"
-    if performance is None:
-        return f"Calibration was assessed in bins of similar predicted risk. {rates}"
     sentences = [
         "Calibration was assessed by a loess curve, the calibration intercept and slope (with Wald "
         "intervals), the ratio of observed to expected events, and the Brier score. Clinical "

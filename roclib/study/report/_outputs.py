@@ -43,7 +43,7 @@ def of_study(cohort: Cohort, evaluation: Evaluation, notices: Sequence[Notice]) 
         "differences": [
             as_json(gap) | {"clear": bool(gap.clear)} for gap in evaluation.differences
         ],
-        **(evaluation.performance.to_dict() if evaluation.performance else {}),
+        **evaluation.performance.to_dict(),
         "log_odds": formula and as_json(formula.log_odds(), ("intercept", "terms")),
         "scorecard": as_json(evaluation.card),
         "folds": int(evaluation.design.folds),
@@ -93,7 +93,6 @@ def warning_table(notices: Sequence[Notice]) -> pd.DataFrame:
 
 def predictions(cohort: Cohort, results: pd.DataFrame) -> pd.DataFrame:
     """A new table: each row's number, fold and outcome, then its results, and last its group."""
-    assert cohort.rows is not None
     first = {"row": cohort.rows.to_numpy(), "fold": results.get("fold"), "outcome": cohort.y}
     first = {name: values for name, values in first.items() if values is not None}
     table = results.assign(**first)[list(dict.fromkeys([*first, *results.columns]))]

@@ -14,7 +14,6 @@ from roclib.study._messages import Notice, WarningKind, percent, printable, sent
 from roclib.study.columns._cohort import Cohort
 from roclib.study.evaluate._findings import (
     LEVEL,
-    Calibration,
     Estimate,
     Evaluation,
     Performance,
@@ -119,7 +118,7 @@ def study_report(
         (sentence_case(MODEL_NAMES[key]), found.auc.value, on_grid(found.curve))
         for key, found in ({name: chosen} | evaluation.models).items()
     ]
-    tables, figures = _shared(cohort, evaluation.performance, chosen.calibration, curves, cuts)
+    tables, figures = _shared(cohort, evaluation.performance, curves, cuts)
     tables |= {
         "unused-columns": _tables.unused_columns(cohort),
         "auc": _tables.aucs(evaluation),
@@ -162,7 +161,7 @@ def validation_report(validation: Validation, source: str) -> Report:
         "Saved threshold": Threshold(score=saved.threshold, risk=risk, achieved=found.at_threshold)
     }
     curve = sentence_case(MODEL_NAMES[saved.kind]), found.auc and found.auc.value, found.roc_curve
-    tables, figures = _shared(cohort, found, found.calibration, [curve], cuts)
+    tables, figures = _shared(cohort, found, [curve], cuts)
     study = Estimate(saved.training.auc, *saved.training.auc_interval) if saved.training else None
     tables["auc"] = _tables.validated_auc(found.auc, study)
     tables["shifts"] = _tables.shifts(validation.shifts)
@@ -181,27 +180,25 @@ def validation_report(validation: Validation, source: str) -> Report:
 
 def _shared(
     cohort: Cohort,
-    performance: Performance | None,
-    calibration: Calibration,
+    performance: Performance,
     curves: list[Any],
     cuts: dict[str, Threshold],
 ) -> tuple[dict[str, pd.DataFrame], dict[str, tuple[Any, ...]]]:
-    """The tables and figures of both reports. A study of release 0.1.0 has no `performance`."""
+    """The tables and figures of both reports."""
     tables = {
         "rows": _tables.row_counts(cohort),
         "cohort": _tables.characteristics(cohort),
         "threshold": _tables.thresholds(cuts),
-        "calibration": _tables.calibration(calibration),
+        "calibration": _tables.calibration(performance.calibration),
+        "net-benefit": _tables.net_benefit(performance.decision_curve),
+        "existing-scores": _tables.existing_scores(performance),
+        "subgroups": _tables.subgroups(performance),
     }
-    figures: dict[str, tuple[Any, ...]] = {"calibration": ("calibration", calibration)}
-    if performance:
-        curves = curves + [
-            (o.column, o.auc.value, o.roc_curve) for o in performance.compared if o.auc
-        ]
-        figures["decision-curve"] = "decision_curve", performance.decision_curve
-        tables["net-benefit"] = _tables.net_benefit(performance.decision_curve)
-        tables["existing-scores"] = _tables.existing_scores(performance)
-        tables["subgroups"] = _tables.subgroups(performance)
+    figures: dict[str, tuple[Any, ...]] = {
+        "calibration": ("calibration", performance.calibration),
+        "decision-curve": ("decision_curve", performance.decision_curve),
+    }
+    curves = curves + [(o.column, o.auc.value, o.roc_curve) for o in performance.compared if o.auc]
     figures["roc"] = "roc_curves", curves, cuts["Saved threshold"].achieved
     return tables, figures
 

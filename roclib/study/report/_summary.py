@@ -195,8 +195,8 @@ def verdict(gap: Estimate) -> str:
     return "higher" if gap.low > 0 else "lower"
 
 
-def existing_scores(performance: Performance | None) -> Iterator[str]:
-    for other in performance.compared if performance else ():
+def existing_scores(performance: Performance) -> Iterator[str]:
+    for other in performance.compared:
         if other.auc and other.difference:
             way = verdict(other.difference)
             yield (

@@ -105,15 +105,6 @@ def test_a_rise_in_the_loss_is_noticed():
     assert (folds["loss_rise"] > 0).tolist() == 7 * [False, True]
 
 
-def test_differences_pair_the_folds():
-    folds = pd.DataFrame(
-        {"dataset": "car", "learner": list("aaabbb"), "fold": [0, 1, 2, 2, 1, 0]}
-        | {"sensitivity": [15, 55, 95, 90, 50, 10]}
-    )
-    gap = castro.difference(folds, "a", "b")["car"]
-    assert (gap.low, gap.mean, gap.high) == (5, 5, 5)
-
-
 def test_a_pair_takes_the_worse_of_its_two_verdicts():
     folds = printed("castro_table4").drop("diabetes", level="dataset").assign(auc=0.5)
     folds.loc[("yeast", "balanced"), "specificity"] += 5  # The printed deviation is 3.

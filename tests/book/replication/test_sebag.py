@@ -120,7 +120,7 @@ def test_another_mutation_survives_cloning_and_pickling(sample, change):
     def weights(model):
         return model.set_params(n_runs=1, max_evaluations=500, random_state=0).fit(*sample).runs_
 
-    variant = sebag.roger_mutating(Mutation(**change))
+    variant = sebag.roger(mutation=Mutation(**change))
     changed = weights(variant)
     np.testing.assert_array_equal(weights(clone(pickle.loads(pickle.dumps(variant)))), changed)
     assert not np.array_equal(changed, weights(sebag.roger()))

@@ -64,17 +64,9 @@ def test_unpaired_values_are_refused():
         paired_difference([1, 2, 3], [1])
 
 
-@pytest.mark.parametrize(
-    ("low", "high", "reading"),
-    [
-        (1, 2, "A ahead"),
-        (-2, -1, "B ahead"),
-        (-1, 2, "no clear difference"),
-        (0, 0, "no clear difference"),
-    ],
-)
-def test_a_difference_is_clear_only_if_its_interval_misses_0(low, high, reading):
-    assert Difference((low + high) / 2, low, high).reading("A", "B") == reading
+@pytest.mark.parametrize(("low", "high", "sign"), [(1, 2, 1), (-2, -1, -1), (-1, 2, 0), (0, 0, 0)])
+def test_a_difference_is_clear_only_if_its_interval_misses_0(low, high, sign):
+    assert Difference((low + high) / 2, low, high).sign == sign
 
 
 def test_a_difference_prints_with_signs():

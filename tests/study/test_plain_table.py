@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rocbook.replication.own_table import read_own_table
+from roclib.study import read_plain_table
 
 CLEAN = "age,ldl,drug,health\n52,5.73,None,bad\n63,,statin,good\n46,-0.5,,good\n"
 NAMES = ["age", "ldl", "drug", "health"]
@@ -21,7 +21,7 @@ def read(tmp_path):
     def read(content, **options):
         path = tmp_path / "table.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_own_table(path, **options)
+        return read_plain_table(path, **options)
 
     return read
 
@@ -96,4 +96,4 @@ def test_capitals_make_no_new_label(read):
 
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(ValueError, match=r"absent\.csv"):
-        read_own_table(tmp_path / "absent.csv")
+        read_plain_table(tmp_path / "absent.csv")
