@@ -1,5 +1,7 @@
 """What the learners share as scikit-learn classifiers."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
@@ -8,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from roclib.roc._inputs import warn_if_reordered
+from roclib.roc._inputs import check_row_order
 
 _FLOATS = [np.float64, np.float32]
 
@@ -40,7 +42,7 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: ArrayLike) -> NDArray[np.float64]:
         """A score for each example in X, higher for ``classes_[1]``. It is not a probability."""
         check_is_fitted(self, "classes_")
-        return self._score_rows(validate_data(self, X, reset=False, dtype=_FLOATS))
+        return self._score_rows(self._validated(X, reset=False))
 
     def predict(self, X: ArrayLike) -> NDArray:
         """``classes_[1]`` where the score is above 0, and ``classes_[0]`` elsewhere."""
@@ -50,13 +52,17 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
     def _score_rows(self, X: NDArray) -> NDArray[np.float64]:
         raise NotImplementedError
 
+    def _validated(self, X: ArrayLike, **options: Any) -> Any:
+        """X as floats, and `y` too if it is among the options of scikit-learn's `validate_data`."""
+        return validate_data(self, X, dtype=_FLOATS, **options)
+
     def _training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[NDArray, NDArray, NDArray]:
         """X as floats, a mask of the positive rows, and the two classes."""
         # Validation notes the new columns, so a refit that fails must not leave the old weights.
         if hasattr(self, "classes_"):
             del self.classes_
-        warn_if_reordered(X=X, y=y, stacklevel=4)
-        rows, labels = validate_data(self, X, as_labels(y), dtype=_FLOATS)
+        check_row_order(X=X, y=y)
+        rows, labels = self._validated(X, y=as_labels(y))
         if labels.dtype.kind not in "biu":  # The check is slow, and these always pass it.
             check_classification_targets(labels)
         classes = np.unique(labels)

@@ -15,23 +15,23 @@ _HAS_ALPHA = "alpha" in LogisticRegression().get_params()
 
 
 def held_out_auc(model: BaseEstimator, X: NDArray, y: NDArray) -> float:
-    """The AUC of a fitted model's `decision_function`, with the larger label as positive.
+    """The AUC of a fitted model's `decision_function`, with the later label as positive.
 
     Give it as `scoring` to scikit-learn's searches, whose "roc_auc" takes longer than a small fit.
     """
-    return auc(np.asarray(y) == np.max(y), model.decision_function(X))
+    labels = np.asarray(y)
+    return auc(labels == np.unique(labels)[-1], model.decision_function(X))
 
 
-def tuned_logistic(cv: object = 4) -> LogisticRegressionCV:
-    """Logistic regression whose C has the best AUC in a cross-validation of the training set.
+def tuned_logistic(cv: object = 4, *, scoring: object = "neg_log_loss") -> LogisticRegressionCV:
+    """Logistic regression whose C has the lowest log loss in cross-validation.
 
     The model is returned unfitted. C is a power of ten from 0.001 to 100, and `cv` is a number of
-    stratified folds or a scikit-learn splitter. Standardise the features first.
+    stratified folds or a scikit-learn splitter. `scoring` is as in scikit-learn. Tuning by the AUC
+    gives a similar ranking, but it can choose a penalty that leaves the risks badly calibrated.
     """
     grid = {"alphas": [1 / cost for cost in COSTS]} if _HAS_ALPHA else {"Cs": COSTS}
-    model = LogisticRegressionCV(
-        **grid, cv=cv, scoring=held_out_auc, solver=_SOLVER, tol=_TOLERANCE
-    )
+    model = LogisticRegressionCV(**grid, cv=cv, scoring=scoring, solver=_SOLVER, tol=_TOLERANCE)
     # scikit-learn 1.8 and 1.9 warn unless these coming defaults are spelt out.
     if model.get_params().get("use_legacy_attributes") == "warn":
         model.set_params(use_legacy_attributes=False, l1_ratios=(0.0,))
@@ -42,6 +42,6 @@ def chosen_cost(fitted: LogisticRegressionCV) -> float:
     return float(np.ravel(1 / fitted.alpha_ if _HAS_ALPHA else fitted.C_)[0])
 
 
-def fixed_logistic(cost: float, tol: float = _TOLERANCE) -> LogisticRegression:
+def fixed_logistic(cost: float) -> LogisticRegression:
     penalty = {"alpha": 1 / cost} if _HAS_ALPHA else {"C": cost}
-    return LogisticRegression(**penalty, solver=_SOLVER, tol=tol)
+    return LogisticRegression(**penalty, solver=_SOLVER, tol=_TOLERANCE)

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from roclib._drawing import BLUE, VERMILION, axes_or_new, literal, with_defaults
 from roclib._seeds import RandomState, spawn_streams
-from roclib.roc._inputs import as_numbers, as_ranked, as_scores, as_vector, warn_if_reordered
+from roclib.roc._inputs import as_numbers, as_ranked, as_scores, as_vector, check_row_order
 from roclib.roger import RogerClassifier
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ def impact(
     fraction : float
         The fraction of the examples in each group, up to 0.5. The size of a group is rounded to
         the nearest whole number, and is at least one.
-    random_state : int or RandomState
+    random_state : int, Generator or RandomState
         Examples that tie at the boundary of a group are chosen at random: the examples
         are shuffled with this seed and then sorted stably. Their scores play no part.
 
@@ -108,7 +108,7 @@ def impact(
     """
     if not (isinstance(fraction, Real) and 0 < fraction <= 0.5):
         raise ValueError(f"fraction must be above 0 and at most 0.5, not {fraction!r}.")
-    warn_if_reordered(score=score, feature=feature)
+    check_row_order(score=score, feature=feature)
     scores = as_scores("score", score).astype(np.float64)
     cells = as_vector("feature", as_ranked(feature), len(scores))
     known = np.flatnonzero(~pd.isna(cells))
@@ -175,7 +175,7 @@ def weight_profiles(
 ) -> WeightProfiles:
     """Compare the weights of a fitted ROGER's runs: the paper's sensitivity analysis.
 
-    Weights are comparable only if the features were standardised. Their spread is that of the
+    The weights are those of the standardised features, as in `runs_`. Their spread is that of the
     search on one sample, which says little about how they would change with another sample.
 
     Parameters

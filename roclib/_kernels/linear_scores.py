@@ -66,7 +66,8 @@ def _centre_and_scale(X: NDArray) -> tuple[NDArray, float]:
     if np.isinf(reach) or (usual.size and reach / _WIDEST_RANGE > usual[usual.size // 2]):
         raise ValueError(
             f"Column {reaches.argmax()} of X holds a value {reach:.3g} from its median, which "
-            "would drown the rest. If it is a code for missing, replace it; then standardise X."
+            "would drown the rest. If it is a code for missing, replace it. Otherwise set "
+            "standardize=True."
         )
     return centre, float(np.ldexp(1.0, min(40 - np.frexp(reach)[1], 1023)))
 

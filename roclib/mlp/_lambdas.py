@@ -19,7 +19,7 @@ from roclib._classifier import as_labels
 from roclib._parallel import run_jobs
 from roclib.mlp._network import SplitErrorMLP
 from roclib.roc._curve import wanted_rate
-from roclib.roc._inputs import warn_if_reordered
+from roclib.roc._inputs import check_row_order
 
 # A *tilt* is the logarithm of the target class's total weight over the other's: 0 is balanced.
 _WIDEST_TILT = 9.210340371976184  # 10,000 to 1
@@ -92,7 +92,7 @@ def find_lambdas(
     name, target = wanted_rate(sensitivity, specificity, ends=False)
     of_positives = name == "sensitivity"
     sign, cases = (1, "positives") if of_positives else (-1, "negatives")
-    warn_if_reordered(X=X, y=y)
+    check_row_order(X=X, y=y)
     table, labels = indexable(X, column_or_1d(as_labels(y)))
     table = table if hasattr(table, "shape") else np.asarray(table)
     positive = _positive_rows(labels)
@@ -134,8 +134,8 @@ def find_lambdas(
     if abs(nearest.rate - target) > error + 0.5 / n_cases:
         warnings.warn(
             f"A {name} of {target:g} seems out of this network's reach: the nearest in "
-            f"cross-validation was {nearest.rate:.3f}, and its λs are returned. Check that X is "
-            "standardised, or try other values of alpha and n_epochs.",
+            f"cross-validation was {nearest.rate:.3f}, and its λs are returned. Try other "
+            "values of alpha and n_epochs.",
             stacklevel=2,
         )
     return lambdas_at(nearest.tilt)

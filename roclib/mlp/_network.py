@@ -6,11 +6,12 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from roclib._checks import check_count, check_positive
+from roclib._checks import check_count, check_flag, check_positive
 from roclib._classifier import BinaryClassifier
 from roclib._kernels.affine import affine
 from roclib._kernels.backpropagation import new_examples, new_layer, new_workspace, train
 from roclib._parallel import in_slices
+from roclib._scaling import standardised
 from roclib._seeds import RandomState, spawn_streams
 
 # Training is in float32, whose sums and products must stay below 3e38.
@@ -23,9 +24,9 @@ class SplitErrorMLP(BinaryClassifier):
 
     Each epoch takes one step against ∇E⁺/λ⁺ + ∇E⁻/λ⁻, where E is a class's summed squared
     error. The step is scaled so that the examples' weights sum to 1, which lets one learning
-    rate serve every λ. The network does no scaling of its own, so standardise the features
-    first. `decision_function` is the output before its last tanh, whose rounding would create ties.
-    :func:`roclib.reference.backpropagate` is the paper's algorithm in plain NumPy, for reading.
+    rate serve every λ. `decision_function` is the output before its last tanh, whose rounding
+    would create ties. :func:`roclib.reference.backpropagate` is the paper's algorithm in plain
+    NumPy, for reading.
 
     Parameters
     ----------
@@ -44,17 +45,21 @@ class SplitErrorMLP(BinaryClassifier):
         it is not divided by the number of examples. Try 1e-4 to 0.1. Too large a value gives a
         constant score, soonest for the standard network on imbalanced data. `alpha` times
         `learning_rate`, the fraction by which a weight shrinks in an epoch, must be below 1.
-    random_state : int or RandomState, optional
+    random_state : int, Generator or RandomState, optional
         Seeds the initial weights. A seed gives the same bits on any CPU, within one release of
         roclib.
     initial_spread : float, optional
         The initial weights are uniform within this distance of 0. The default for each node is
         1/√(its inputs, with its bias).
+    standardize : bool
+        Train on standardised features, so that their units do not matter. `alpha` and
+        `initial_spread` then apply to the weights for those features. With False, training uses
+        the features as given, which works well only if they lie within a few units of 0.
 
     Attributes
     ----------
     hidden_weights_ : ndarray of shape (n_hidden, n_features + 1)
-        One row per hidden node, with the bias last.
+        One row per hidden node, with the bias last. They apply to the features as given.
     output_weights_ : ndarray of shape (1, n_hidden + 1)
         The output node's weights, with the bias last.
     loss_curve_ : ndarray of shape (n_epochs, 2)
@@ -70,7 +75,9 @@ class SplitErrorMLP(BinaryClassifier):
     array([0, 0, 1, 1])
     """
 
-    initial_spread: float | None = None  # For pickles that are older than this parameter.
+    # For pickles that are older than these parameters.
+    initial_spread: float | None = None
+    standardize = False
 
     def __init__(
         self,
@@ -82,6 +89,7 @@ class SplitErrorMLP(BinaryClassifier):
         alpha: float = 0.0,
         random_state: RandomState = None,
         initial_spread: float | None = None,
+        standardize: bool = True,
     ) -> None:
         self.n_hidden = n_hidden
         self.n_epochs = n_epochs
@@ -90,6 +98,7 @@ class SplitErrorMLP(BinaryClassifier):
         self.alpha = alpha
         self.random_state = random_state
         self.initial_spread = initial_spread
+        self.standardize = standardize
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train on the examples in X, whose labels y may be any two values."""
@@ -101,8 +110,10 @@ class SplitErrorMLP(BinaryClassifier):
         generator = np.random.default_rng(spawn_streams(self.random_state, 1)[0])
         rows, positive, classes = self._training_data(X, y)
         lambdas = self._resolve_lambdas(positive)
-        if (largest := max(float(rows.max()), -float(rows.min()))) > _LARGEST_FACTOR:
-            raise ValueError(f"X holds a value of size {largest:.3g}; standardise its columns.")
+        if check_flag("standardize", self.standardize):
+            rows, scaling = standardised(rows)
+        elif (largest := max(float(rows.max()), -float(rows.min()))) > _LARGEST_FACTOR:
+            raise ValueError(f"X holds a value of size {largest:.3g}; set standardize=True.")
 
         start = (
             self._initial_weights(generator, n_hidden, rows.shape[1] + 1),
@@ -110,9 +121,10 @@ class SplitErrorMLP(BinaryClassifier):
         )
         weights, losses = backpropagate(rows, positive, start, lambdas, rate, n_epochs, alpha)
         if not all(np.isfinite(layer).all() for layer in weights):
-            raise ValueError("The weights overflowed: lower learning_rate, or standardise X.")
+            raise ValueError("The weights overflowed: lower learning_rate, or the size of X.")
 
-        self.hidden_weights_, self.output_weights_ = weights
+        hidden, self.output_weights_ = weights
+        self.hidden_weights_ = scaling.in_own_units(hidden) if self.standardize else hidden
         self.loss_curve_ = losses
         self.classes_ = classes
         return self

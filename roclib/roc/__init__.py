@@ -3,18 +3,16 @@
 from roclib.roc._auc import auc
 from roclib.roc._average import AverageCurve, mean_curve, median_curve
 from roclib.roc._curve import OperatingPoint, RocCurve, roc_curve
-from roclib.roc._risks import Calibration, DecisionCurve, calibration, decision_curve
-from roclib.roc._uncertainty import (
+from roclib.roc._curve_uncertainty import RocBand, guaranteed_threshold, roc_band
+from roclib.roc._intervals import (
     AucComparison,
     AucInterval,
-    RocBand,
     auc_interval,
     compare_auc,
     compare_auc_unpaired,
-    guaranteed_threshold,
-    roc_band,
     summarize,
 )
+from roclib.roc._risks import Calibration, DecisionCurve, calibration, decision_curve
 
 __all__ = [
     "AucComparison",

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from roclib._checks import check_choice
 from roclib._kernels.sorted_auc import count_sorted_pairs, split_classes
 from roclib.roc._curve import roc_curve
-from roclib.roc._inputs import as_positive_mask, as_scores, warn_if_reordered
+from roclib.roc._inputs import as_positive_mask, as_scores, check_row_order
 
 TIE_RULES = ("half", "optimistic")
 
@@ -52,7 +52,7 @@ def auc(
     1.0
     """
     check_choice("ties", ties, TIE_RULES)
-    warn_if_reordered(y=y, score=score, sample_weight=sample_weight)
+    check_row_order(y=y, score=score, sample_weight=sample_weight)
     positive = as_positive_mask(y, pos_label)
     scores = as_scores("score", score, len(positive))
     if sample_weight is not None:

@@ -14,8 +14,8 @@ from roclib.roc._inputs import (
     as_positive_mask,
     as_scores,
     as_weights,
+    check_row_order,
     name_of,
-    warn_if_reordered,
 )
 
 if TYPE_CHECKING:
@@ -366,7 +366,7 @@ def roc_curve(
     >>> curve.fpr, curve.tpr, curve.auc
     (array([0., 1., 1.]), array([0. , 0.5, 1. ]), 0.25)
     """
-    warn_if_reordered(y=y, score=score, sample_weight=sample_weight)
+    check_row_order(y=y, score=score, sample_weight=sample_weight)
     positive = as_positive_mask(y, pos_label)
     scores = as_scores("score", score, len(positive))
     weight = np.ones(len(scores)) if sample_weight is None else as_weights(sample_weight, positive)

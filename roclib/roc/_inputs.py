@@ -1,13 +1,15 @@
 """Turn what users pass as labels, scores and weights into arrays that can be trusted."""
 
-import warnings
 from collections import Counter
-from itertools import combinations
+from itertools import pairwise
 from numbers import Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+
+_POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])  # All are exact.
 
 
 def as_vector(name: str, values: ArrayLike, length: int | None = None) -> NDArray:
@@ -48,17 +50,24 @@ def as_numbers(name: str, values: ArrayLike, length: int | None = None) -> NDArr
     return array
 
 
+def as_pandas(column: Any) -> Any:
+    """A polars Enum as the ordered categorical that it stands for; anything else unchanged."""
+    if type(getattr(column, "dtype", None)).__name__ != "Enum":
+        return column
+    return pd.Categorical(column.to_list(), column.dtype.categories.to_list(), ordered=True)
+
+
 def as_ranked(values: ArrayLike) -> ArrayLike:
     """An ordered categorical as the positions 0, 1, ... of its levels; anything else unchanged."""
-    one_column = isinstance(values, pd.DataFrame) and values.shape[1] == 1
-    column = values.iloc[:, 0] if one_column else values  # type: ignore[union-attr]
+    names: Any = getattr(values, "columns", ())  # A table of one column, from pandas or polars.
+    column = as_pandas(values[names[0]] if len(names) == 1 else values)  # type: ignore[index]
     dtype = getattr(column, "dtype", None)
     if not (isinstance(dtype, pd.CategoricalDtype) and dtype.ordered):
         return values
     levels = dtype.categories
     if all(isinstance(level, Real) for level in levels) and levels.is_monotonic_increasing:
         return values  # The numbers agree with the order, and make better thresholds.
-    codes = pd.Categorical(column).codes  # type: ignore[arg-type]
+    codes = pd.Categorical(column).codes
     return np.where(codes < 0, np.nan, codes)
 
 
@@ -66,8 +75,33 @@ def as_scores(name: str, values: ArrayLike, length: int | None = None) -> NDArra
     return as_numbers(name, as_ranked(values), length)
 
 
+def as_printed(values: NDArray) -> NDArray[np.float64]:
+    """Numbers as float64. A shorter float becomes the decimal that it prints.
+
+    The float32 nearest to 0.7 is 0.69999999, which a threshold of 0.7 would otherwise exclude.
+    """
+    result = wide = np.asarray(values, np.float64)
+    if values.dtype not in (np.float16, np.float32):
+        return result
+    # This is ``values.astype(str).astype(float)``, in a fraction of the time.
+    leading = np.floor(np.log10(np.where(np.isfinite(wide) & (wide != 0), abs(wide), 1)))
+    for digits in np.finfo(values.dtype).precision + np.array([3, 2, 1, 0]):
+        decimals = digits - 1 - leading.astype(int)
+        up, down = _POWERS_OF_TEN[decimals.clip(0, 22)], _POWERS_OF_TEN[(-decimals).clip(0, 22)]
+        rounded = np.rint(wide * up / down) * down / up
+        with np.errstate(over="ignore"):
+            result = np.where(rounded.astype(values.dtype) == values, rounded, result)
+    return result
+
+
+def column_as_printed(column: pd.Series) -> NDArray[np.float64]:
+    """`as_printed` for a column of any numeric type, with NaN where a value is missing."""
+    dtype: Any = getattr(column.dtype, "numpy_dtype", column.dtype)  # of a nullable column too
+    return as_printed(column.to_numpy(dtype if dtype.kind == "f" else float, na_value=np.nan))
+
+
 def as_probabilities(name: str, values: ArrayLike, length: int | None = None) -> NDArray:
-    array = as_numbers(name, values, length).astype(np.float64)
+    array = as_printed(as_numbers(name, values, length))
     if array.min() < 0 or array.max() > 1:
         raise ValueError(
             f"{name} must hold probabilities between 0 and 1, "
@@ -92,21 +126,24 @@ def name_of(values: object) -> str | None:
     return None if name is None else str(name)
 
 
-def warn_if_reordered(*, stacklevel: int = 3, **arguments: object) -> None:
-    """Rows are matched by position, where a user of pandas may expect a match by index."""
-    indexes = [
-        (name, values.index)
+def check_row_order(**arguments: object) -> None:
+    """Refuse pandas objects whose rows pair up in one way by position, and another by label."""
+    indexes = {
+        name: values.index
         for name, values in arguments.items()
         if isinstance(values, pd.Series | pd.DataFrame)
-    ]
-    for (name_a, a), (name_b, b) in combinations(indexes, 2):
-        if len(a) == len(b) and not a.equals(b) and set(a) == set(b):
-            warnings.warn(
-                f"{name_a} and {name_b} have the same index labels in different orders. Their rows "
-                "are matched by position, not by label: reindex one of them if that is wrong.",
-                stacklevel=stacklevel,
+    }
+    if all(a.equals(b) for a, b in pairwise(indexes.values())):
+        return
+    first_with_labels: dict[tuple[int, frozenset], str] = {}
+    for name, index in indexes.items():
+        first = first_with_labels.setdefault((len(index), frozenset(index)), name)
+        if not index.equals(indexes[first]):
+            raise ValueError(
+                f"{first} and {name} have the same index labels in different orders, so it is not "
+                f"clear which rows belong together. To match them by label, give {name}.reindex("
+                f"{first}.index). To match them by position, give {name}.to_numpy()."
             )
-            return
 
 
 def as_positive_mask(y: ArrayLike, pos_label: object) -> NDArray[np.bool_]:

@@ -1,22 +1,23 @@
 """Evaluate risks (predicted probabilities): their calibration, and their value for decisions."""
 
 import math
-import warnings
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import brentq
-from scipy.special import expit, log_expit, logit
+from scipy.special import expit, logit
 
 from roclib._drawing import axes_or_new, draw_line, finish_square, show_legend
 from roclib.roc._curve import Floats
-from roclib.roc._inputs import as_positive_mask, as_probabilities, name_of, warn_if_reordered
-from roclib.roc._uncertainty import normal_quantile
+from roclib.roc._delong import normal_quantile
+from roclib.roc._inputs import as_positive_mask, as_probabilities, check_row_order, name_of
+from roclib.roc._log_odds import fit_intercept, fit_line
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+_CERTAIN_LOG_ODDS = math.log(1e8)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -96,7 +97,9 @@ def calibration(
     y, pos_label
         As in :func:`auc`.
     risk : array-like of shape (n,)
-        Each example's predicted probability of being positive, from 0 to 1.
+        Each example's predicted probability of being positive, from 0 to 1. The log-odds of
+        exactly 0 and 1 are infinite, so in the intercept and the slope these count as 10⁻⁸ from
+        certainty, or as the most extreme other risk if that is nearer.
     level : float
         The confidence level.
 
@@ -106,33 +109,21 @@ def calibration(
         If a risk is outside [0, 1], or if the slope has no finite estimate because the risks are
         constant or separate the classes.
 
-    Warns
-    -----
-    UserWarning
-        If some risks are exactly 0 or 1. Their log-odds are infinite, so they are left out of
-        the intercept and the slope. They count in the other measures and in the plot.
-
     Examples
     --------
     >>> calibration([0, 0, 0, 1, 0, 1, 1, 1], [0.1] * 4 + [0.9] * 4)
     <Calibration: intercept 0.00, slope 0.50, observed/expected 1.00, Brier 0.210>
     """
     z = normal_quantile(level)
-    warn_if_reordered(y=y, risk=risk)
+    check_row_order(y=y, risk=risk)
     positive = as_positive_mask(y, pos_label)
     risks = as_probabilities("risk", risk, len(positive))
-    certain = (risks == 0) | (risks == 1)
-    labels, log_odds = positive[~certain], logit(risks[~certain])
-    _check_overlap(labels, log_odds, n_left_out=int(certain.sum()))
-    if certain.any():
-        n_wrong = np.count_nonzero(risks[certain] != positive[certain])
-        warnings.warn(
-            f"{certain.sum()} risk(s) are exactly 0 or 1, and {n_wrong} of them contradict the "
-            "label. Their log-odds are infinite, so the intercept and the slope leave them out.",
-            stacklevel=2,
-        )
-    intercept, intercept_error = _fit_intercept(labels, log_odds)
-    slope, slope_error = _fit_slope(labels, log_odds)
+    log_odds = finite_log_odds(risks)
+    _check_overlap(positive, log_odds)
+    intercept = fit_intercept(log_odds, positive, ~positive)
+    information = np.sum(expit(log_odds + intercept) * expit(-log_odds - intercept))
+    intercept_error = 1 / math.sqrt(information)
+    _, slope, slope_error = fit_line(log_odds, positive, ~positive)
     return Calibration(
         intercept=intercept,
         intercept_interval=(intercept - z * intercept_error, intercept + z * intercept_error),
@@ -146,49 +137,23 @@ def calibration(
     )
 
 
-def _check_overlap(positive: NDArray[np.bool_], log_odds: Floats, n_left_out: int) -> None:
+def finite_log_odds(risks: Floats) -> Floats:
+    """The log-odds, in which a risk of 0 or 1 counts as the most extreme that is not infinite."""
+    log_odds = logit(risks)
+    furthest = np.max(abs(log_odds), where=np.isfinite(log_odds), initial=_CERTAIN_LOG_ODDS)
+    return log_odds.clip(-furthest, furthest)
+
+
+def _check_overlap(positive: NDArray[np.bool_], log_odds: Floats) -> None:
     """A logistic regression has a finite solution only if the two classes overlap."""
     of_positives, of_negatives = log_odds[positive], log_odds[~positive]
-    if len(of_positives) == 0 or len(of_negatives) == 0:
-        cause = "a class has no examples"
-    elif log_odds.min() == log_odds.max():
+    if log_odds.min() == log_odds.max():
         cause = "the risks are constant"
     elif of_positives.min() >= of_negatives.max() or of_negatives.min() >= of_positives.max():
         cause = "the risks separate the two classes"
     else:
         return
-    after = f" once the {n_left_out} risk(s) of exactly 0 or 1 are left out" if n_left_out else ""
-    raise ValueError(f"The calibration slope cannot be estimated: {cause}{after}.")
-
-
-def _fit_intercept(positive: NDArray[np.bool_], log_odds: Floats) -> tuple[float, float]:
-    """The shift at which the risks sum to the number of positives, and its standard error."""
-    target = logit(positive.mean())
-    bracket = target - log_odds.max() - 1, target - log_odds.min() + 1
-    shift = brentq(lambda shift: expit(log_odds + shift).sum() - positive.sum(), *bracket)
-    information = np.sum(expit(log_odds + shift) * expit(-log_odds - shift))
-    return float(shift), 1 / math.sqrt(information)
-
-
-def _fit_slope(positive: NDArray[np.bool_], log_odds: Floats) -> tuple[float, float]:
-    """The slope of a logistic regression, by Newton's method, and its standard error."""
-    spread = float(log_odds.std())
-    X = np.column_stack([np.ones(len(log_odds)), (log_odds - log_odds.mean()) / spread])
-    sign, weights = np.where(positive, 1, -1), np.zeros(2)
-
-    def loss(weights: Floats) -> float:
-        return -log_expit(sign * (X @ weights)).mean()
-
-    for _ in range(100):
-        fitted = expit(X @ weights)
-        covariance = np.linalg.pinv((X.T * fitted * (1 - fitted)) @ X)
-        step = covariance @ X.T @ (positive - fitted)
-        if np.abs(step).max() < 1e-9 * (1 + np.abs(weights).max()):
-            return float(weights[1]) / spread, math.sqrt(covariance[1, 1]) / spread
-        while loss(weights + step) > loss(weights) + 1e-12:  # A full step can overshoot.
-            step /= 2
-        weights += step
-    raise ValueError("The calibration slope cannot be estimated: the classes barely overlap.")
+    raise ValueError(f"The calibration slope cannot be estimated: {cause}.")
 
 
 def _local_fit(offsets: Floats, positive: NDArray[np.bool_], n_neighbours: int) -> float:
@@ -266,7 +231,7 @@ def decision_curve(
     Parameters
     ----------
     y, risk, pos_label
-        As in :func:`calibration`. Risks of exactly 0 and 1 are used like any others.
+        As in :func:`calibration`.
     thresholds : float or array-like, optional
         At least 0 and below 1. The default is 0.01, 0.02, ..., 0.99.
 
@@ -276,7 +241,7 @@ def decision_curve(
     >>> result.net_benefit, result.treat_all
     (array([0.4375, 0.25  ]), array([0.375, 0.   ]))
     """
-    warn_if_reordered(y=y, risk=risk)
+    check_row_order(y=y, risk=risk)
     positive = as_positive_mask(y, pos_label)
     risks = as_probabilities("risk", risk, len(positive))
     cuts = np.arange(1, 100) / 100 if thresholds is None else np.atleast_1d(thresholds)

@@ -6,10 +6,18 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from roclib._checks import as_number, check_choice, check_count, check_range, check_share
+from roclib._checks import (
+    as_number,
+    check_choice,
+    check_count,
+    check_flag,
+    check_range,
+    check_share,
+)
 from roclib._classifier import BinaryClassifier
 from roclib._kernels.affine import affine
 from roclib._parallel import run_jobs
+from roclib._scaling import standardised
 from roclib._seeds import RandomState, spawn_streams
 from roclib.roc import roc_curve
 from roclib.roc._auc import TIE_RULES
@@ -21,9 +29,8 @@ class RogerClassifier(BinaryClassifier):
     """A linear classifier that maximises the training AUC (Sebag, Azé and Lucas, 2003).
 
     The defaults are the paper's Table 2. For use rather than replication, choose
-    ``init="means", margin="auto"``, which usually overfits less. The search does no scaling of
-    its own, so standardise the features first. :func:`roclib.reference.roger` is the paper's
-    algorithm in plain NumPy, for reading.
+    ``init="means", margin="auto"``, which usually overfits less. :func:`roclib.reference.roger` is
+    the paper's algorithm in plain NumPy, for reading.
 
     Parameters
     ----------
@@ -56,19 +63,26 @@ class RogerClassifier(BinaryClassifier):
         with :meth:`RocCurve.point_for`.
     n_jobs : int, optional
         How many runs execute in parallel, as in joblib. It never changes the result.
-    random_state : int or RandomState, optional
+    random_state : int, Generator or RandomState, optional
         A seed gives the same bits on any CPU, within one release of roclib.
     mutation : Mutation, optional
         The spread of the first generation, and the step sizes. The default is ``Mutation()``. With
         ``init="means"`` it has a spread of 0.3, and one step size per individual, starting at 0.3.
+    standardize : bool
+        Search on standardised features, so that their units do not matter. With False, the search
+        uses the features as given, which works well only if they have similar scales.
 
     Attributes
     ----------
     runs_ : ndarray of shape (n_runs, n_features)
-        The best weights of each run, scaled to length 1. Run i depends on neither `n_runs`
-        nor `n_jobs`. A feature that is constant in training gets the weight 0.
+        The best weights of each run for the standardised features, scaled to length 1. Run i
+        depends on neither `n_runs` nor `n_jobs`. A feature that is constant in training gets the
+        weight 0.
+    scale_ : ndarray of shape (n_features,)
+        Each feature's standard deviation, or 1 if it is constant or `standardize` is False.
     coef_ : ndarray of shape (1, n_features)
-        Their mean, scaled to length 1.
+        The weights for the features as given: the mean of `runs_`, scaled to length 1 and then
+        divided by `scale_`.
     intercept_ : ndarray of shape (1,)
         Puts 0 midway between the two training scores on either side of Youden's point.
     history_ : ndarray of shape (n_runs, generations)
@@ -87,7 +101,9 @@ class RogerClassifier(BinaryClassifier):
     (['well', 'well', 'ill', 'ill'], 1.0)
     """
 
-    mutation: Mutation | None = None  # For pickles that are older than this parameter.
+    # For pickles that are older than these parameters.
+    mutation: Mutation | None = None
+    standardize = False
 
     def __init__(
         self,
@@ -104,6 +120,7 @@ class RogerClassifier(BinaryClassifier):
         n_jobs: int | None = None,
         random_state: RandomState = None,
         mutation: Mutation | None = None,
+        standardize: bool = True,
     ) -> None:
         self.n_parents = n_parents
         self.n_offspring = n_offspring
@@ -117,12 +134,17 @@ class RogerClassifier(BinaryClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.mutation = mutation
+        self.standardize = standardize
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Search for weights on the training set X, whose labels y may be any two values."""
         settings, margin = self._checked_settings(), self._checked_margin()
         streams = spawn_streams(self.random_state, check_count("n_runs", self.n_runs))
-        rows, positive, classes = self._training_data(X, y)
+        given, positive, classes = self._training_data(X, y)
+        if check_flag("standardize", self.standardize):
+            rows, (_, scale, varies) = standardised(given)
+        else:
+            rows, scale, varies = given, np.ones(given.shape[1]), given.min(0) < given.max(0)
         if margin == "auto":
             margin = choose_margin(rows, positive, settings, streams[0], self.n_jobs)
 
@@ -130,16 +152,15 @@ class RogerClassifier(BinaryClassifier):
         results = run_jobs(search, streams, n_jobs=self.n_jobs, label="ROGER runs")
         del search  # Frees the table, which is as large as the input.
         # The fitness cannot see a constant column, so its weight would be noise.
-        varies = rows.min(axis=0) < rows.max(axis=0)
         runs = np.array([_unit(w * varies if varies.any() else w) for w, _ in results])
         mean = runs.mean(axis=0)
         # Runs can cancel only when the data give them no direction, and then any will do.
-        coef = (_unit(mean) if mean.any() else runs[0])[np.newaxis]
-        intercept = -_youden_cut(positive, affine(rows, coef, np.zeros(1))[:, 0])
+        coef = (_unit(mean) if mean.any() else runs[0])[np.newaxis] / scale
+        intercept = -_youden_cut(positive, affine(given, coef, np.zeros(1))[:, 0])
 
         self.runs_, self.coef_, self.intercept_ = runs, coef, np.array([intercept])
         self.history_ = np.array([history for _, history in results])
-        self.margin_ = margin or 0.0
+        self.scale_, self.margin_ = scale, margin or 0.0
         self.classes_ = classes
         return self
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from roclib._checks import as_number, check_count, check_share
+from roclib._checks import as_number, check_count, check_flag, check_share
 from roclib._kernels.evolution import (
     GENES,
     LARGEST_STEP,
@@ -52,8 +52,7 @@ class Mutation:
                     f"not {value!r}."
                 )
             object.__setattr__(self, name, float(value))
-        if not isinstance(self.step_per_gene, bool | np.bool_):
-            raise ValueError(f"step_per_gene must be True or False, not {self.step_per_gene!r}.")
+        check_flag("step_per_gene", self.step_per_gene)
 
 
 class EvolutionStrategy:
@@ -79,7 +78,7 @@ class EvolutionStrategy:
     start : array-like of shape (n_dimensions,), optional
         The first candidate. The rest of the first generation lies uniformly within 1 of it in
         each dimension, or within 1 of the origin if there is no `start`.
-    random_state : int or RandomState, optional
+    random_state : int, Generator or RandomState, optional
 
     Examples
     --------

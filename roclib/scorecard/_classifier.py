@@ -3,18 +3,22 @@
 import math
 from collections.abc import Iterable, Mapping
 from numbers import Integral
+from types import MappingProxyType
 from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.utils import estimator_html_repr
+from sklearn.utils import Tags, estimator_html_repr
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from roclib._checks import check_count, check_range, check_share
 from roclib._classifier import BinaryClassifier
-from roclib.scorecard._cuts import exceeds, item_bits, round_cuts
-from roclib.scorecard._risks import risk_table
+from roclib.roc._inputs import as_printed
+from roclib.scorecard._items import Items, candidate_items
+from roclib.scorecard._risks import held_out_shrinkage, risk_line, risk_table
 from roclib.scorecard._search import Search
+from roclib.scorecard._tables import Categories, as_frame, find_categories, with_codes
 
 _MOST_CANDIDATES = 100_000
 
@@ -22,9 +26,13 @@ _MOST_CANDIDATES = 100_000
 class ScorecardClassifier(BinaryClassifier):
     """A points card that maximises the training AUC, with a table from the total to a risk.
 
-    An item is "feature > cut", and is worth a whole number of points. Give the features in their
-    own units, without missing values. ``print(model)`` shows the card. The search uses no random
-    numbers, and gives the same card on any CPU.
+    An item is a question such as "age > 50", "famhist is Present" or "ldl is missing", and is worth
+    a whole number of points. ``print(model)`` shows the card. The search uses no random numbers,
+    and gives the same card on any CPU.
+
+    Give the features in their own units. A DataFrame may hold categories, text and missing values.
+    A missing value satisfies only the item "is missing", and a new category satisfies no item. An
+    ordered categorical is cut as a number is. Of any other, the 100 most common levels are tried.
 
     Parameters
     ----------
@@ -41,6 +49,7 @@ class ScorecardClassifier(BinaryClassifier):
         Features that must appear on the card.
     signs : dict from a name or column position to 1 or -1, optional
         With 1, higher values of the feature can only add points. With -1, they can only subtract.
+        The positive class is the later of the two labels in sorted order.
     smoothing : float
         The guard against overfitting, from 0 to 1. The search rates a card as if uniform noise
         were added to each total, within ± `smoothing` times the root of the sum of the squared
@@ -48,19 +57,26 @@ class ScorecardClassifier(BinaryClassifier):
         book's own 16 datasets.
     beam_width : int
         The number of cards that the search keeps at each step, at most 1,000.
+    cv : int or None
+        A search overfits, which makes the risks too extreme. So the whole search is repeated in
+        this many folds, or fewer if a class has fewer rows. The slope of the risks is then
+        multiplied by their held-out calibration slope, kept between 0.01 and 1. The items and the
+        AUC do not change. With None, the risks are fitted to the training rows alone, which takes
+        about a sixth of the time.
 
     Attributes
     ----------
     items_ : DataFrame
         The columns are `feature`, `cut` and `points`. Unnamed features are called x0, x1 and so on.
+        For a category `cut` is a level, and for the item "is missing" it is NaN.
     risk_table_ : DataFrame
         Each possible `total`, its `risk`, and the numbers of training `rows` and `positives` with
-        that total. The risk is a logistic function of the total, and never falls as it rises.
+        that total. The risk is a logistic function of the total, and rises with it.
     threshold_ : float
         Totals above it have a risk above one half, and are predicted positive. For imbalanced
         classes you will usually want a lower one: see :meth:`RocCurve.point_for`.
     cuts_ : list of ndarray
-        The cuts that were tried for each feature.
+        The cuts, or the levels, that were tried for each feature.
     classes_ : ndarray of shape (2,)
         The second is the positive class.
 
@@ -74,6 +90,11 @@ class ScorecardClassifier(BinaryClassifier):
     1  smoker   0.0       1
     """
 
+    # For pickles that are older than these attributes.
+    cv: int | None = None
+    _categories: Categories = MappingProxyType({})
+    _slope, _at_threshold = 1.0, 0.0
+
     def __init__(
         self,
         *,
@@ -85,6 +106,7 @@ class ScorecardClassifier(BinaryClassifier):
         signs: Mapping[Any, int] | None = None,
         smoothing: float = 0.2,
         beam_width: int = 10,
+        cv: int | None = 5,
     ) -> None:
         self.n_items = n_items
         self.max_points = max_points
@@ -94,38 +116,47 @@ class ScorecardClassifier(BinaryClassifier):
         self.signs = signs
         self.smoothing = smoothing
         self.beam_width = beam_width
+        self.cv = cv
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Choose the items and their points on X, whose labels y may be any two values."""
-        n_items, n_cuts = check_count("n_items", self.n_items), check_count("n_cuts", self.n_cuts)
-        rows, positive, classes = self._training_data(X, y)
-        if rows.shape[1] * n_cuts > _MOST_CANDIDATES:
-            raise ValueError(
-                f"{rows.shape[1]:,} features with n_cuts={n_cuts} could give more than the limit "
-                f"of {_MOST_CANDIDATES:,} candidate items. Use fewer features or fewer cuts."
-            )
-        self.cuts_ = round_cuts(rows, positive, n_cuts)
-        search = self._search(rows, positive, n_items)
-        items, points = np.array(search.best_card(n_items), np.int64).reshape(-1, 2).T
+        n_folds = None if self.cv is None else check_count("cv", self.cv, least=2)
+        self._categories = find_categories(table := as_frame(X))
+        rows, positive, classes = self._training_data(table, y)
+        features = np.ascontiguousarray(rows.T)
+        candidates, search = self._search(features, positive)
+        self._check_candidates(candidates)
+        items, points = self._best_card(candidates, search)
+        totals = points @ items.answers(features)
+        self._check_signs(totals, positive, classes)
 
-        self._columns = search.features[items]
-        self._is_yes_or_no = [np.isin(rows[:, column], (0, 1)).all() for column in self._columns]
-        self.items_ = pd.DataFrame(
-            {
-                "feature": np.array(self._names())[self._columns],
-                "cut": np.concatenate(self.cuts_)[items],
-                "points": points // max(1, math.gcd(*points)),
-            }
-        )
-        self.risk_table_ = risk_table(self._possible_totals(), self._totals(rows), positive)
-        totals, risks = self.risk_table_["total"].to_numpy(), self.risk_table_["risk"].to_numpy()
-        self.threshold_ = float(max(totals[risks <= 0.5], default=totals[0] - 1) + 0.5)
+        def totals_of(training: NDArray[np.bool_]) -> NDArray:
+            items, points = self._best_card(
+                *self._search(features[:, training], positive[training])
+            )
+            return points @ items.answers(features)
+
+        shrinkage = held_out_shrinkage(rows, positive, n_folds, totals_of) if n_folds else 1.0
+        intercept, self._slope = risk_line(totals, positive, shrinkage)
+
+        self._store(candidates, items, points, features)
+        possible = items.possible_totals(points)
+        self.risk_table_ = risk_table(possible, totals, positive, intercept, self._slope)
+        negative = possible[intercept + self._slope * possible <= 0]
+        self.threshold_ = float(max(negative, default=possible[0] - 1) + 0.5)
+        self._at_threshold = intercept + self._slope * self.threshold_
         self.classes_ = classes
         return self
 
     def points(self, X: ArrayLike) -> NDArray[np.int64]:
         """Each example's total: the sum of the points of the items that hold."""
-        return np.rint(self.decision_function(X) + self.threshold_).astype(np.int64)
+        check_is_fitted(self, "classes_")
+        features = self._validated(X, reset=False).T
+        return np.asarray(self.items_["points"].to_numpy() @ self._items().answers(features))
+
+    def decision_function(self, X: ArrayLike) -> NDArray[np.float64]:
+        """The log-odds of each example's risk. It ranks the examples as :meth:`points` does."""
+        return (self.points(X) - self.threshold_) * self._slope + self._at_threshold
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         """The probability of each class. The second column is the risk in `risk_table_`."""
@@ -151,70 +182,158 @@ class ScorecardClassifier(BinaryClassifier):
         return {"text/plain": str(self), "text/html": self._repr_html_()}
 
     def _printed_tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        questions = [
-            f"{name}: yes" if yes_or_no else f"{name} > {str(cut).removesuffix('.0')}"
-            for (name, cut, _), yes_or_no in zip(
-                self.items_.values, self._is_yes_or_no, strict=True
-            )
-        ]
         points = [f"{points:+d}" for points in self.items_["points"]]
         risks = [
             "<0.1%" if risk < 0.001 else ">99.9%" if risk > 0.999 else f"{risk:.1%}"
             for risk in self.risk_table_["risk"]
         ]
+        # Other labels do not say which class is the event.
+        event = self.classes_.tolist()[1]
+        heading = "Risk" if event == 1 else f"Probability of {event!r}"
         return (
             pd.DataFrame(
-                {"Points": points or [""]}, pd.Index(questions or ["No item"], name="Item")
+                {"Points": points or [""]}, pd.Index(self._questions() or ["No item"], name="Item")
             ),
-            pd.DataFrame({"Total": self.risk_table_["total"], "Risk": risks}),
+            pd.DataFrame({"Total": self.risk_table_["total"], heading: risks}),
         )
 
-    def _score_rows(self, X: NDArray) -> NDArray[np.float64]:
-        return self._totals(X).astype(np.float64) - self.threshold_
+    def _questions(self) -> list[str]:
+        questions = []
+        for at, (name, cut, _) in enumerate(self.items_.itertuples(index=False)):
+            if pd.isna(cut):
+                question = " is missing"
+            elif (dtype := self._categories.get(self._columns[at])) is not None:
+                question = f" > {cut}" if dtype.ordered else f" is {cut}"
+            else:
+                question = (
+                    ": yes" if self._is_yes_or_no[at] else f" > {str(cut).removesuffix('.0')}"
+                )
+            questions.append(name + question)
+        return questions
 
-    def _totals(self, X: NDArray) -> NDArray[np.int64]:
-        holds = exceeds(X[:, self._columns], self.items_["cut"].to_numpy())
-        return np.asarray(holds @ self.items_["points"].to_numpy())
+    def _store(self, candidates: Items, items: Items, points: NDArray, features: NDArray) -> None:
+        """Set the attributes that describe the items, with each category's code as its level."""
 
-    def _possible_totals(self) -> NDArray[np.int64]:
-        totals, points = np.zeros(1, np.int64), self.items_["points"].to_numpy()
-        for column in set(self._columns):
-            # A value above one of a feature's cuts is also above its lower cuts.
-            steps = np.cumsum([0, *points[self._columns == column]])
-            totals = np.unique(np.add.outer(totals, steps))
-        return totals
+        def as_given(column: int, values: NDArray) -> NDArray:
+            known, dtype = values[~np.isnan(values)], self._categories.get(column)
+            return known if dtype is None else dtype.categories.to_numpy(object)[known.astype(int)]
 
-    def _search(self, X: NDArray, positive: NDArray[np.bool_], n_items: int) -> Search:
-        """The search problem, with every setting checked."""
-        features = np.repeat(np.arange(X.shape[1]), [len(cuts) for cuts in self.cuts_])
-        if not len(features):
-            raise ValueError("Every feature is constant, so there is no item to put on a card.")
-        listed = [] if self.required is None else self.required
-        listed = [listed] if isinstance(listed, str) or not isinstance(listed, Iterable) else listed
-        required = {self._position("required", feature) for feature in listed}
-        if len(required) > n_items:
-            raise ValueError(f"{len(required)} required features do not fit in n_items={n_items}.")
-        if constant := [self._names()[at] for at in required if not len(self.cuts_[at])]:
-            raise ValueError(f"The required feature {constant[0]!r} is constant, so it has no cut.")
-        signs, given = np.zeros(X.shape[1]), {} if self.signs is None else self.signs
-        if not isinstance(given, Mapping) or any(sign not in (1, -1) for sign in given.values()):
-            raise ValueError(f"signs must be a dict from features to 1 or -1, not {given!r}.")
-        for feature, sign in given.items():
-            if signs[at := self._position("signs", feature)] == -sign:
-                raise ValueError(f"signs gives {self._names()[at]!r} both 1 and -1.")
-            signs[at] = sign
+        ends = candidates.columns.searchsorted(np.arange(1, len(features)))
+        self.cuts_ = [as_given(*pair) for pair in enumerate(np.split(candidates.values, ends))]
+        self._columns = items.columns
+        used = features[items.columns]
+        self._is_yes_or_no = ((used == 0) | (used == 1) | np.isnan(used)).all(axis=1).tolist()
+        cuts = [
+            [*as_given(column, value), np.nan][0]
+            for column, value in zip(items.columns, items.values[:, None], strict=True)
+        ]
+        has_levels = any(column in self._categories for column in items.columns)
+        self.items_ = pd.DataFrame(
+            {
+                "feature": np.array(self._names())[items.columns],
+                "cut": np.array(cuts, object if has_levels else float),
+                "points": points,
+            }
+        )
 
-        return Search(
-            [item_bits(X[rows], self.cuts_) for rows in (~positive, positive)],
-            (int((~positive).sum()), int(positive.sum())),
-            features,
-            signs[features],
-            required,
+    def _items(self) -> Items:
+        """The inverse of `_store`."""
+        values, nominal = [], self._nominal()
+        for column, cut in zip(self._columns, self.items_["cut"], strict=True):
+            dtype = None if pd.isna(cut) else self._categories.get(column)
+            values.append(cut if dtype is None else dtype.categories.get_loc(cut))
+        return Items(self._columns, np.array(values, float), np.isin(self._columns, nominal))
+
+    def _nominal(self) -> list[int]:
+        return [column for column, dtype in self._categories.items() if not dtype.ordered]
+
+    def _validated(self, X: ArrayLike, **options: Any) -> Any:
+        table = as_frame(X)
+        if self._categories and not isinstance(table, pd.DataFrame):
+            raise ValueError("The card was fitted to categories, so X must be a DataFrame.")
+        if "y" not in options:  # Another order of columns must not be reported as wrong types.
+            validate_data(self, table, reset=False, skip_check_array=True)
+        result = super()._validated(
+            with_codes(table, self._categories), ensure_all_finite="allow-nan", **options
+        )
+        return (as_printed(result[0]), result[1]) if "y" in options else as_printed(result)
+
+    def _search(self, features: NDArray, positive: NDArray[np.bool_]) -> tuple[Items, Search]:
+        """The candidate items, and the search among them, with every setting checked."""
+        if len(features) * check_count("n_cuts", self.n_cuts) > _MOST_CANDIDATES:
+            raise ValueError(
+                f"{len(features):,} features with n_cuts={self.n_cuts} could give more than the "
+                f"limit of {_MOST_CANDIDATES:,} candidate items. Use fewer features or fewer cuts."
+            )
+        classes = [features.compress(rows, axis=1) for rows in (~positive, positive)]
+        candidates = candidate_items(classes, self._nominal(), self.n_cuts)
+        # "Is missing" has no sign, and does not put a required feature's values on the card.
+        asks_value = ~np.isnan(candidates.values)
+        columns = np.where(asks_value, candidates.columns, -1)
+        return candidates, Search(
+            [candidates.bits(part) for part in classes],
+            (classes[0].shape[1], classes[1].shape[1]),
+            columns,
+            self._signs()[columns] * asks_value,
+            self._required().intersection(columns.tolist()),  # A fold may lack a feature's values.
             check_count("max_points", self.max_points),
             check_share("smoothing", self.smoothing),
             (0.0, 1.0) if self.fpr_range is None else check_range("fpr_range", self.fpr_range),
             check_count("beam_width", self.beam_width),
         )
+
+    def _best_card(self, candidates: Items, search: Search) -> tuple[Items, NDArray[np.int64]]:
+        chosen, points = np.array(search.best_card(self.n_items), np.int64).reshape(-1, 2).T
+        return candidates.take(chosen), points // max(1, math.gcd(*points))
+
+    def _check_candidates(self, candidates: Items) -> None:
+        if not len(candidates.columns):
+            raise ValueError("Every feature is constant, so there is no item to put on a card.")
+        if constant := self._required().difference(
+            candidates.columns[~np.isnan(candidates.values)]
+        ):
+            name = self._names()[min(constant)]
+            raise ValueError(f"The required feature {name!r} is constant, so it has no cut.")
+
+    def _check_signs(self, totals: NDArray, positive: NDArray[np.bool_], classes: NDArray) -> None:
+        if self.signs and totals[positive].mean() <= totals[~positive].mean():
+            other, event = classes.tolist()
+            raise ValueError(
+                f"The data contradict signs={self.signs!r}: no such card gives higher totals to "
+                f"the class {event!r}. A sign of 1 means that higher values make {event!r} more "
+                f"likely. If you meant {other!r}, fit the card to y == {other!r}."
+            )
+
+    def _required(self) -> set[int]:
+        listed = [] if self.required is None else self.required
+        listed = [listed] if isinstance(listed, str) or not isinstance(listed, Iterable) else listed
+        required = {self._position("required", feature) for feature in listed}
+        if len(required) > check_count("n_items", self.n_items):
+            raise ValueError(
+                f"{len(required)} required features do not fit in n_items={self.n_items}."
+            )
+        return required
+
+    def _signs(self) -> NDArray[np.float64]:
+        """Each feature's sign, or 0."""
+        signs, given = np.zeros(self.n_features_in_), {} if self.signs is None else self.signs
+        if not isinstance(given, Mapping) or any(sign not in (1, -1) for sign in given.values()):
+            raise ValueError(f"signs must be a dict from features to 1 or -1, not {given!r}.")
+        for feature, sign in given.items():
+            if signs[at := self._position("signs", feature)] == -sign:
+                raise ValueError(f"signs gives {self._names()[at]!r} both 1 and -1.")
+            if at in self._nominal():
+                raise ValueError(
+                    f"signs has {self._names()[at]!r}, whose categories have no order. Make it an "
+                    "ordered categorical, or leave it out of signs."
+                )
+            signs[at] = sign
+        return signs
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
     def _names(self) -> list[str]:
         unnamed = [f"x{column}" for column in range(self.n_features_in_)]
@@ -226,6 +345,8 @@ class ScorecardClassifier(BinaryClassifier):
         is_position = isinstance(feature, Integral) and not isinstance(feature, bool)
         if is_position and feature in range(self.n_features_in_):
             return int(cast(Integral, feature))
+        names = ", ".join(map(repr, self._names()[:50])) + ", ..." * (self.n_features_in_ > 50)
         raise ValueError(
-            f"{argument} has {feature!r}, which is not the name or position of a feature."
+            f"{argument} has {feature!r}, which is not the name or position of a feature. The "
+            f"features are {names}."
         )

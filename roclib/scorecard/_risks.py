@@ -1,38 +1,81 @@
-"""The table from a card's total to a risk."""
+"""From a card's total to a risk, shrunk by as much as the search overfits."""
 
+from collections.abc import Callable
 from decimal import Context, Decimal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import expit
+
+from roclib.roc._log_odds import fit_intercept, fit_line, platt_counts
+
+# A higher total always has a higher risk, so that the risks rank the rows as the totals do.
+_LEAST_SLOPE = 1e-3
+_LEAST_SHRINKAGE = 0.01
+_GOLDEN_RATIO_BITS = np.uint64(0x9E3779B97F4A7C15)
+
+Mask = NDArray[np.bool_]
 
 
-def risk_table(possible: NDArray, totals: NDArray, positive: NDArray[np.bool_]) -> pd.DataFrame:
-    """A logistic regression of the class on the total, with Platt's (1999) targets.
+def risk_line(totals: NDArray, positive: Mask, shrinkage: float = 1.0) -> tuple[float, float]:
+    """The intercept and slope of a logistic regression on the total, with its slope shrunk."""
+    possible = np.arange(totals.min(), totals.max() + 1)
+    counts = platt_counts(*_counts(possible, totals, positive))
+    # Rounding gives the same line on every CPU.
+    slope = round(max(shrinkage * fit_line(possible, *counts).slope, _LEAST_SLOPE), 5)
+    return round(fit_intercept(slope * possible, *counts), 5), slope
 
-    These count each row a little towards the other class, so that no risk is 0 or 1. The fit is
-    by Newton's method here, because scikit-learn's checks take as long as the search for a card.
+
+def held_out_shrinkage(
+    X: NDArray, positive: Mask, n_folds: int, totals_of: Callable[[Mask], NDArray]
+) -> float:
+    """The calibration slope of the risks that cards give to rows held out of their search.
+
+    ``totals_of(training)`` finds a card on those rows, and returns the totals of all rows.
     """
-    places = possible.searchsorted(totals)
-    rows, positives = (
-        np.bincount(at, minlength=len(possible)) for at in (places, places[positive])
+    n_folds = min(n_folds, int(positive.sum()), int((~positive).sum()))
+    if n_folds < 2:  # A class of one row gives no evidence that the card predicts anything.
+        return _LEAST_SHRINKAGE
+    folds, log_odds = _folds(X, positive, n_folds), np.empty(len(X))
+    for training in folds != np.arange(n_folds)[:, None]:
+        totals = totals_of(training)
+        intercept, slope = risk_line(totals[training], positive[training])
+        log_odds[~training] = intercept + slope * totals[~training]
+    # Where the classes do not overlap, the slope has no finite estimate.
+    if log_odds[positive].max() <= log_odds[~positive].min():
+        return _LEAST_SHRINKAGE
+    if log_odds[positive].min() >= log_odds[~positive].max():
+        return 1.0
+    distinct = np.unique(log_odds)
+    slope = fit_line(distinct, *_counts(distinct, log_odds, positive)).slope
+    return min(max(slope, _LEAST_SHRINKAGE), 1.0)
+
+
+def _folds(X: NDArray, positive: Mask, n_folds: int) -> NDArray[np.intp]:
+    """Each row's stratified fold, which does not depend on the order of the rows.
+
+    The rows are sorted, and then mixed in a fixed way. Taking turns in sorted order would make the
+    folds resemble each other more than new rows resemble them, and so hide the overfitting.
+    """
+    mixing = np.argsort(np.arange(len(X), dtype=np.uint64) ** 2 * _GOLDEN_RATIO_BITS)
+    order = np.lexsort([*X.T, positive])[mixing]
+    folds = np.empty(len(X), np.intp)
+    folds[order[np.argsort(positive[order], stable=True)]] = np.arange(len(X)) % n_folds
+    return folds
+
+
+def risk_table(
+    possible: NDArray, totals: NDArray, positive: Mask, intercept: float, slope: float
+) -> pd.DataFrame:
+    # An exp in software gives the same risks on every CPU.
+    risks = [1 / (1 + float(Context().exp(Decimal(-z)))) for z in intercept + slope * possible]
+    positives, negatives = _counts(possible, totals, positive)
+    return pd.DataFrame(
+        {"total": possible, "risk": risks, "rows": positives + negatives, "positives": positives}
     )
-    negatives = rows - positives
-    targets = positives - positives / (positives.sum() + 2) + negatives / (negatives.sum() + 2)
-    design, weights = np.column_stack([np.ones(len(possible)), possible]), np.zeros(2)
-    ridge = np.diag([0, 0.01])  # A card may have only one total.
-    for _ in range(1000):
-        risks = expit(design @ weights)
-        hessian = design.T * (rows * risks * (1 - risks)) @ design + ridge
-        step = np.linalg.solve(hessian, design.T @ (targets - rows * risks) - ridge @ weights)
-        change = np.abs(design @ step)[rows > 0].max()
-        weights += step / max(1, change)  # A longer step could overshoot.
-        if change < 1e-9:
-            break
-    # Rounding, and exp in software, give the same risks on every CPU.
-    intercept, slope = weights.round(5)
-    table = [1 / (1 + float(Context().exp(Decimal(-z)))) for z in intercept + slope * possible]
-    # Constraints that contradict the data can make the slope negative.
-    risk = table if slope > 0 else positive.mean()
-    return pd.DataFrame({"total": possible, "risk": risk, "rows": rows, "positives": positives})
+
+
+def _counts(possible: NDArray, values: NDArray, positive: Mask) -> list[NDArray]:
+    """The numbers of positives and of negatives that have each of the possible values."""
+    places = possible.searchsorted(values)
+    return [np.bincount(places[rows], minlength=len(possible)) for rows in (positive, ~positive)]

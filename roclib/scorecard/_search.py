@@ -18,7 +18,7 @@ Rated: TypeAlias = tuple[float, Card]
 class Search:
     bits: list[NDArray]  # The items' bit sets for the negatives and for the positives.
     sizes: tuple[int, int]  # The numbers of negatives and of positives.
-    features: NDArray  # The feature of each item.
+    features: NDArray  # The feature of each item, or -1 if it cannot stand for a required one.
     signs: NDArray  # The sign that each item's points must have, or 0.
     required: set[int]
     max_points: int

@@ -36,8 +36,13 @@ def tuned(
     return GridSearchCV(model, grid, cv=INNER_FOLDS, scoring=scoring, error_score="raise")
 
 
+def roger(**changes: object) -> RogerClassifier:
+    """The paper's ROGER, for features that the benchmark has standardised for every method."""
+    return RogerClassifier(standardize=False).set_params(**changes)
+
+
 def recommended_roger() -> RogerClassifier:
-    return RogerClassifier(init="means", margin="auto")
+    return roger(init="means", margin="auto")
 
 
 def linear_methods() -> dict[str, BaseEstimator]:
@@ -46,9 +51,9 @@ def linear_methods() -> dict[str, BaseEstimator]:
     svm = LinearSVC(class_weight="balanced", dual=False, tol=1e-6)
     return {
         LOGISTIC: logistic(),
-        PAPER_ROGER: RogerClassifier(),
-        "ROGER with the start": RogerClassifier(init="means"),
-        "ROGER with the margin": RogerClassifier(margin="auto"),
+        PAPER_ROGER: roger(),
+        "ROGER with the start": roger(init="means"),
+        "ROGER with the margin": roger(margin="auto"),
         RECOMMENDED_ROGER: recommended_roger(),
         "Pairwise logistic": tuned(PairwiseRanker("logistic")),
         "Pairwise squared hinge": tuned(PairwiseRanker("squared hinge")),

@@ -26,7 +26,7 @@ _LARGEST_LOG_ODDS = 30
 
 def models(weights: Weights) -> dict[str, BaseEstimator]:
     """The models that are trained with standard or with balanced class weights."""
-    network = partial(SplitErrorMLP, lambdas=weights)
+    network = partial(SplitErrorMLP, lambdas=weights, standardize=False)
     return {f"{size} nodes": network(n_hidden=size) for size in (2, 8, 32)} | {
         # Class weights also speed up learning. A tenfold learning rate does only that.
         "8 nodes, fast": network(n_hidden=8, learning_rate=0.3),

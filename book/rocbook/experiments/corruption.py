@@ -15,11 +15,12 @@ from rocbook.benchmark.methods import (
     RECOMMENDED_ROGER,
     logistic,
     recommended_roger,
+    roger,
     tuned,
 )
 from rocbook.experiments import Experiment, Row, Task
 from rocbook.replication.preparation import preparation
-from roclib import RogerClassifier, auc
+from roclib import auc
 
 CLEAN, WRONG_LABELS = "clean", "wrong labels"
 TRAINING_OUTLIERS, ALL_OUTLIERS = "outliers in training", "outliers in both"
@@ -52,7 +53,7 @@ def _test_scores(split: Split, *, all_methods: bool = True) -> dict[str, NDArray
     plain = transformed(split, lambda rows: rows)
     methods = {
         LOGISTIC: (plain, logistic()),
-        PAPER_ROGER: (plain, RogerClassifier()),
+        PAPER_ROGER: (plain, roger()),
         RECOMMENDED_ROGER: (plain, recommended_roger()),
         "Robust logistic": (plain, tuned(RobustLogistic())),
     }

@@ -18,7 +18,7 @@ _SMALL_SAMPLE = 20, 40  # The most positives and negatives for the exact search.
 
 
 def _roger(split: Split, budget: int) -> NDArray:
-    return split.fit(RogerClassifier(max_evaluations=budget)).coef_[0]
+    return split.fit(RogerClassifier(max_evaluations=budget, standardize=False)).coef_[0]
 
 
 def _row(split: Split, method: str, weights: NDArray) -> Row:

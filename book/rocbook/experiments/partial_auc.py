@@ -15,10 +15,11 @@ from rocbook.benchmark.methods import (
     TunedBoosting,
     logistic,
     recommended_roger,
+    roger,
     tuned,
 )
 from rocbook.experiments import Experiment, Row, Task
-from roclib import RogerClassifier, datasets, roc_curve
+from roclib import datasets, roc_curve
 from roclib.datasets import Dataset
 
 MAX_FPR = 0.1
@@ -54,7 +55,7 @@ def _planned_methods() -> Methods:
     return {
         LOGISTIC: logistic(),
         RECOMMENDED_ROGER: recommended_roger(),
-        "Partial ROGER": RogerClassifier(init="means", fpr_range=(0, MAX_FPR)),
+        "Partial ROGER": roger(init="means", fpr_range=(0, MAX_FPR)),
         "Partial surrogate": tuned(PartialRanker(MAX_FPR), scoring=mean_sensitivity),
         "Boosting": TunedBoosting(),
     }

@@ -1,7 +1,11 @@
-"""How good are the cards of `ScorecardClassifier`, how stable, and how near the optimum?"""
+"""How good are the cards of `ScorecardClassifier`, how stable, and how near the optimum?
+
+Cross-validation changes only a card's risks, so most experiments save its time with `cv=None`.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.metrics import log_loss
 from sklearn.model_selection import train_test_split
 from sklearn.utils import resample
 
@@ -10,11 +14,12 @@ from rocbook.benchmark.folds import N_FOLDS, Split, fold_of, fold_tasks
 from rocbook.benchmark.scorecards import answers, best_possible_auc, fasterrisk, rounded_lasso
 from rocbook.experiments import Experiment, Row, Task, grid
 from rocbook.replication.preparation import preparation
-from roclib import ScorecardClassifier, auc, datasets, roc_curve
+from roclib import ScorecardClassifier, auc, calibration, datasets, roc_curve
 from roclib.datasets import Dataset
 
 SCORECARD, EXACT = "Scorecard", "Scorecard, no smoothing"
 LASSO, FASTERRISK = "Rounded lasso", "FasterRisk"
+SHRUNK, UNSHRUNK = "Default", "cv=None"
 RANGES = {"Scorecard, FPR 0 to 0.1": (0, 0.1), "Scorecard, FPR 0.05 to 0.15": (0.05, 0.15)}
 SIZES = 3, 5, 8
 DEVELOPMENT_NAMES = (
@@ -35,26 +40,47 @@ def _measures(method: str, split: Split, train_totals: NDArray, test_totals: NDA
 
 
 def _of_card(method: str, split: Split, **settings: object) -> Row:
-    card = ScorecardClassifier().set_params(**settings).fit(split.X, split.y)
+    card = ScorecardClassifier(cv=None).set_params(**settings).fit(split.X, split.y)
     return _measures(method, split, card.points(split.X), card.points(split.X_test))
 
 
 def item_answers(split: Split) -> tuple[NDArray, NDArray]:
     """The training and test rows' answers to the items that every method chooses from."""
-    cuts = ScorecardClassifier(n_items=1).fit(split.X, split.y).cuts_
+    cuts = ScorecardClassifier(n_items=1, cv=None).fit(split.X, split.y).cuts_
     return answers(split.X, cuts), answers(split.X_test, cuts)
 
 
-def _smoothing(dataset: str, repetition: int, fold: int) -> list[Row]:
+def _load_sample(dataset: str) -> Dataset:
+    """One of the book's own datasets, with no more rows than those of the benchmark."""
     data = datasets.load(dataset)
     if len(rows := np.arange(len(data.y))) > MAX_ROWS:
         rows = train_test_split(rows, train_size=MAX_ROWS, stratify=data.y, random_state=0)[0]
-    sample = Dataset(dataset, data.X.iloc[rows], data.y[rows], data.description)
-    split = fold_of(sample, repetition, fold, scaling="none")
+    return Dataset(dataset, data.X.iloc[rows], data.y[rows], data.description)
+
+
+def _smoothing(dataset: str, repetition: int, fold: int) -> list[Row]:
+    split = fold_of(_load_sample(dataset), repetition, fold, scaling="none")
     root = np.sqrt(min(split.y.sum(), (~split.y).sum()))
     settings = {f"fixed at {value}": value for value in (0, 0.1, 0.2, 0.35, 0.5, 1)}
     settings |= {f"{value} / √n": min(1, value / root) for value in (1, 2, 3, 4, 6)}
     return [_of_card(name, split, smoothing=value) for name, value in settings.items()]
+
+
+def _calibration(dataset: str, repetition: int) -> list[Row]:
+    """The risks of one whole cross-validation are pooled, since a fold may have few positives."""
+    data = load(dataset) if dataset in NAMES else _load_sample(dataset)
+    splits = [fold_of(data, repetition, fold, scaling="none") for fold in range(N_FOLDS)]
+    y, rows = np.concatenate([split.y_test for split in splits]), []
+    for method, cv in (SHRUNK, 5), (UNSHRUNK, None):
+        card = ScorecardClassifier(cv=cv)
+        risks = np.concatenate([s.fit(card).predict_proba(s.X_test)[:, 1] for s in splits])
+        # Risks that separate the classes have no slope.
+        slope = calibration(y, risks).slope if risks[y].min() < risks[~y].max() else np.nan
+        minority = min(y.sum(), (~y).sum())
+        rows.append(
+            {"method": method, "minority": minority, "slope": slope, "log_loss": log_loss(y, risks)}
+        )
+    return rows
 
 
 def _benchmark_tasks() -> list[Task]:
@@ -84,8 +110,8 @@ def _cards(X: NDArray, y: NDArray, everyone: NDArray) -> dict[str, tuple[set, ND
     """Each method's items, as pairs of a feature and a cut, and its totals for `everyone`."""
     cards = {}
     for name, model in (
-        (SCORECARD, ScorecardClassifier()),
-        (EXACT, ScorecardClassifier(smoothing=0)),
+        (SCORECARD, ScorecardClassifier(cv=None)),
+        (EXACT, ScorecardClassifier(smoothing=0, cv=None)),
     ):
         items = model.fit(X, y).items_
         cards[name] = set(zip(items["feature"], items["cut"], strict=True)), model.points(everyone)
@@ -120,7 +146,7 @@ def _optimum(dataset: str, draw: int, n_items: int) -> list[Row]:
     X, y = preparation("none").fit_transform((data := load(dataset)).X), data.y
     n_features, n_cuts = {3: (8, 5), 4: (6, 3)}[n_items]
     X = X[:, np.random.default_rng(draw).permutation(np.flatnonzero(X.std(axis=0)))[:n_features]]
-    model = ScorecardClassifier(n_items=n_items, n_cuts=n_cuts, smoothing=0)
+    model = ScorecardClassifier(n_items=n_items, n_cuts=n_cuts, smoothing=0, cv=None)
     best = best_possible_auc(answers(X, model.fit(X, y).cuts_), y, n_items)
     rows = []
     for width in 1, 10, 100:
@@ -138,6 +164,12 @@ def _optimum(dataset: str, draw: int, n_items: int) -> list[Row]:
 _MEASURES = "auc", "train_auc", "sensitivity", "train_sensitivity"
 SMOOTHING = Experiment(
     "scorecard-smoothing", lambda: fold_tasks(DEVELOPMENT_NAMES, 2), _smoothing, _MEASURES
+)
+CALIBRATION = Experiment(
+    "scorecard-calibration",
+    lambda: grid(dataset=NAMES + DEVELOPMENT_NAMES, repetition=range(3)),
+    _calibration,
+    ("slope", "log_loss"),
 )
 # With another CPU's rounding, the lasso and FasterRisk may choose another of two near-equal items.
 SCORECARDS = Experiment(

@@ -28,7 +28,9 @@ def _abalone(dataset: str, repetition: int) -> list[Row]:
 def _learning_rate(dataset: str, repetition: int, learning_rate: float) -> list[Row]:
     data = datasets.load(dataset)
     networks: dict[str, SplitErrorMLP] = {
-        weights: SplitErrorMLP(n_hidden=8, lambdas=weights, learning_rate=learning_rate)
+        weights: SplitErrorMLP(
+            n_hidden=8, lambdas=weights, learning_rate=learning_rate, standardize=False
+        )
         for weights in (balancing.STANDARD, balancing.BALANCED)
     }
     return [
@@ -53,7 +55,7 @@ def _steering(dataset: str, alpha: float) -> list[Row]:
     """The rates pool the folds. `warnings` counts the searches that did not reach the target."""
     data = load(dataset)
     splits = [fold_of(data, 0, fold) for fold in range(N_FOLDS)]
-    network = SplitErrorMLP(n_epochs=500, learning_rate=0.3, alpha=alpha)
+    network = SplitErrorMLP(n_epochs=500, learning_rate=0.3, alpha=alpha, standardize=False)
     with warnings.catch_warnings(record=True, action="always") as caught:
         folds = [aim(network, split, TARGET) for split in splits]
     n_warnings = sum(warning.category is UserWarning for warning in caught or [])

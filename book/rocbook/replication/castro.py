@@ -48,7 +48,8 @@ Learners = Mapping[str, Callable[[str], BaseEstimator]]
 def network(name: str, /, **changes: object) -> SplitErrorMLP:
     """The balanced network, with the nodes and epochs of the paper's Table 3."""
     paper = printed("castro_table3").to_dict("index")[name]
-    return SplitErrorMLP(n_hidden=paper["nodes"], n_epochs=paper["epochs"]).set_params(**changes)
+    model = SplitErrorMLP(n_hidden=paper["nodes"], n_epochs=paper["epochs"], standardize=False)
+    return model.set_params(**changes)
 
 
 def svm(name: str) -> SVC:

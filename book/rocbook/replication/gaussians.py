@@ -54,7 +54,9 @@ def closed_form(settings: Mapping[str, Lambdas] = LAMBDAS) -> pd.DataFrame:
 
 def network(lambdas: Lambdas, *, n_epochs: int = N_EPOCHS, seed: int = 0) -> Pipeline:
     """An unfitted 2:5:1 network on standardised inputs."""
-    mlp = SplitErrorMLP(n_hidden=5, n_epochs=n_epochs, lambdas=lambdas, random_state=seed)
+    mlp = SplitErrorMLP(
+        n_hidden=5, n_epochs=n_epochs, lambdas=lambdas, standardize=False, random_state=seed
+    )
     return make_pipeline(StandardScaler(), mlp)
 
 

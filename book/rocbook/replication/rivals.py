@@ -3,7 +3,7 @@
 from sklearn.linear_model import LogisticRegressionCV
 from sklearn.model_selection import StratifiedKFold
 
-from roclib.utils import tuned_logistic
+from roclib.utils import held_out_auc, tuned_logistic
 
 
 def inner_folds(n_splits: int) -> StratifiedKFold:
@@ -11,5 +11,5 @@ def inner_folds(n_splits: int) -> StratifiedKFold:
 
 
 def logistic() -> LogisticRegressionCV:
-    """Logistic regression, with C from 0.001 to 100 by four-fold cross-validation."""
-    return tuned_logistic(inner_folds(4))
+    """Logistic regression, with C from 0.001 to 100 by the AUC in four inner folds."""
+    return tuned_logistic(inner_folds(4), scoring=held_out_auc)

@@ -28,7 +28,7 @@ Split = tuple[NDArray, NDArray]
 
 def roger(**changes: object) -> RogerClassifier:
     """The paper's Table 2, run 21 times. The splits, not the runs, share out the cores."""
-    return RogerClassifier(n_runs=N_RUNS, n_jobs=1).set_params(**changes)
+    return RogerClassifier(n_runs=N_RUNS, n_jobs=1, standardize=False).set_params(**changes)
 
 
 def svm(C: float = 100) -> LinearSVM:
@@ -124,7 +124,7 @@ def run_split(
 def run_scores(model: BaseEstimator, X: NDArray) -> NDArray:
     """A row of scores for each of ROGER's runs, or a single row for any other model."""
     if isinstance(model, RogerClassifier):
-        return matrix_product(X, model.runs_.T).T
+        return matrix_product(X, (model.runs_ / model.scale_).T).T
     if hasattr(model, "decision_function"):
         return model.decision_function(X)[np.newaxis]
     if hasattr(model, "predict_joint_log_proba"):  # Naive Bayes's probabilities round to 0 and 1.

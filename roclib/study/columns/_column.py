@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from roclib.roc._inputs import column_as_printed
 from roclib.study._messages import counted, quoted, tidy
 from roclib.study.read._cells import (
     Formula,
@@ -153,6 +154,8 @@ class Column:
 
 
 def _distinct(cells: pd.Series) -> tuple[NDArray[np.intp], list[object]]:
+    if cells.dtype.kind == "f":
+        cells = pd.Series(column_as_printed(cells))
     objects = cells.to_numpy(dtype=object)
     try:
         positions, values = pd.factorize(objects)

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit
 
-from roclib._logistic import fixed_logistic
 from roclib.roc import guaranteed_threshold, roc_curve
+from roclib.roc._log_odds import fit_line, platt_counts
 from roclib.study.evaluate._findings import LEVEL, Goal
 from roclib.study.model._fitting import Rows, centre_and_scale, places_in_groups
 from roclib.study.model._scorer import Calibrator
@@ -42,18 +42,10 @@ def decide(y: NDArray[np.bool_], scores: NDArray, groups: Rows, goal: Goal, seed
 
 def fit_calibrator(y: NDArray[np.bool_], scores: NDArray) -> Calibrator:
     """Platt's sigmoid. It is flat, and never falling, if higher scores are no riskier."""
-    # Platt's targets stop short of 0 and 1, which keeps the slope finite under perfect ranking.
-    targets = np.where(y, (y.sum() + 1) / (y.sum() + 2), 1 / ((~y).sum() + 2))
     centre, scale = centre_and_scale(scores)
     scores = np.clip(scores, centre - _FURTHEST * scale, centre + _FURTHEST * scale)
-    if np.ptp(scores) > 1e-9:
-        fit = fixed_logistic(1e8, tol=1e-10).fit(
-            np.tile(scores, 2)[:, np.newaxis],
-            np.repeat([True, False], len(y)),
-            sample_weight=np.concatenate([targets, 1 - targets]),
-        )
-        if fit.coef_[0, 0] > 0:
-            return Calibrator(float(fit.coef_[0, 0]), float(fit.intercept_[0]))
+    if np.ptp(scores) > 1e-9 and (line := fit_line(scores, *platt_counts(y, ~y))).slope > 0:
+        return Calibrator(line.slope, line.intercept)
     return Calibrator(0.0, float(logit(y.mean())))
 
 

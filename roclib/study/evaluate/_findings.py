@@ -91,7 +91,7 @@ class Calibration:
     intercept: Estimate | None = None
     slope: Estimate | None = None
     curve: dict[str, NDArray[np.float64]] | None = None  # "predicted" and "observed"
-    note: str | None = None  # why those three are None, or which rows the first two omit
+    note: str | None = None  # why those three are None
 
 
 @dataclass(frozen=True, kw_only=True)

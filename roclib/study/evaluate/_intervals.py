@@ -7,6 +7,7 @@ from scipy.stats import norm, t
 from roclib._parallel import run_jobs
 from roclib._seeds import spawn_streams
 from roclib.roc._curve import _wilson_interval
+from roclib.roc._delong import effective_size, normal_quantile, student_quantile
 from roclib.study.columns._cohort import groups_by_class
 from roclib.study.evaluate._findings import LEVEL, Estimate
 from roclib.study.model._fitting import FOLDS
@@ -14,6 +15,7 @@ from roclib.study.model._fitting import FOLDS
 RESAMPLES = 2000
 _RESAMPLES_IF_LARGE, _LARGE = 500, 20_000
 _CELLS_AT_ONCE = 500_000
+_Z = normal_quantile(LEVEL)
 
 
 def resamples_for(rows: int) -> int:
@@ -124,20 +126,27 @@ def with_refitting(fixed: Estimate, changes: NDArray, lowest: float) -> Estimate
     is the change in fold k's result when inner fold j is left out of its training rows.
     """
     variance = (FOLDS - 1) * np.mean(changes**2) / len(changes)
-    added, value = norm.ppf((1 + LEVEL) / 2) * np.sqrt(variance), fixed.value
+    added, value = _Z * np.sqrt(variance), fixed.value
     below, above = np.hypot([value - fixed.low, fixed.high - value], added).tolist()
     return Estimate(value, max(lowest, value - below), min(1.0, value + above))
 
 
-def design_effect(residuals: NDArray, groups: NDArray[np.intp]) -> float:
-    """The factor, at least 1, by which groups increase the variance of the residuals' sum."""
-    return max(1.0, float(np.sum(np.bincount(groups, residuals) ** 2) / np.sum(residuals**2)))
+def with_groups(
+    value: float, ends: tuple[float, float], influence: NDArray, groups: NDArray[np.intp]
+) -> Estimate:
+    """A Wald interval, widened to the cluster-robust one where groups have several rows.
+
+    `influence` is each row's effect on the estimate. The variance has the correction for few
+    clusters that R's sandwich package applies, and the quantile is Student's.
+    """
+    margin = ends[1] - value
+    if 1 < (n_groups := len(np.unique(groups))) < len(groups):
+        variance = n_groups / (n_groups - 1) * np.sum(np.bincount(groups, influence) ** 2)
+        margin = max(margin, student_quantile(_Z, n_groups - 1) * float(np.sqrt(variance)))
+    return Estimate(value, value - margin, value + margin)
 
 
 def proportion_interval(hits: NDArray[np.bool_], groups: NDArray[np.intp]) -> Estimate:
     """The fraction of hits, with Wilson's interval at the effective sample size."""
-    rate, size = float(hits.mean()), float(len(np.unique(groups)))
-    # Otherwise the correlation within a group cannot be estimated, and each group counts once.
-    if size > 1 and 0 < rate < 1:
-        size = len(hits) / design_effect(hits - rate, groups)
-    return Estimate(rate, *_wilson_interval(rate, size))
+    rate = float(hits.mean())
+    return Estimate(rate, *_wilson_interval(rate, effective_size(hits, groups, _Z)))

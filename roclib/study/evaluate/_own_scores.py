@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from roclib._checks import check_count
 from roclib.roc import AucInterval, auc
-from roclib.roc._inputs import as_numbers, as_positive_mask, as_vector
+from roclib.roc._inputs import as_positive_mask, as_scores, as_vector, check_row_order
 from roclib.study.columns._cohort import groups_by_class
 from roclib.study.evaluate._intervals import (
     RESAMPLES,
@@ -48,6 +48,7 @@ def assign_folds(
     >>> np.bincount(assign_folds(y)[y]).tolist()
     [2, 2, 2, 2, 2]
     """
+    check_row_order(y=y, groups=groups)
     positive = as_positive_mask(y, pos_label)
     codes = _group_codes(groups, len(positive))
     if not isinstance(seed, np.random.Generator):
@@ -107,8 +108,9 @@ def cross_validated_auc(
     >>> 0.5 < result.low < result.auc < result.high < 1
     True
     """
+    check_row_order(y=y, score=score, folds=folds, groups=groups)
     positive = as_positive_mask(y, pos_label)
-    scores = as_numbers("score", score, len(positive))
+    scores = as_scores("score", score, len(positive))
     fold_codes, codes = _codes("folds", folds, len(positive)), _group_codes(groups, len(positive))
     n_resamples = check_count("n_resamples", n_resamples, least=2)
     seed = check_count("seed", seed, least=0)

@@ -1,6 +1,5 @@
 """Measure predictions against outcomes: held-out rows in a study, or a later cohort."""
 
-import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from roclib.roc import (
     AverageCurve,
@@ -19,9 +18,9 @@ from roclib.roc import (
     decision_curve,
     roc_curve,
 )
-from roclib.roc._curve import _wilson_interval
-from roclib.roc._risks import _fit_intercept
-from roclib.study._messages import Notice, WarningKind, counted, quoted
+from roclib.roc._log_odds import fit_intercept
+from roclib.roc._risks import finite_log_odds
+from roclib.study._messages import Notice, WarningKind, quoted
 from roclib.study.columns._cohort import groups_by_class
 from roclib.study.evaluate._findings import (
     Achieved,
@@ -32,7 +31,7 @@ from roclib.study.evaluate._findings import (
     Performance,
     Subgroup,
 )
-from roclib.study.evaluate._intervals import design_effect, proportion_interval
+from roclib.study.evaluate._intervals import proportion_interval, with_groups
 from roclib.study.model._fitting import Rows
 
 Mask = NDArray[np.bool_]
@@ -116,19 +115,11 @@ def on_grid(curve: RocCurve | AverageCurve) -> dict[str, NDArray[np.float64]]:
 
 
 def _auc(y: Mask, scores: NDArray, groups: Rows) -> Estimate | None:
-    """With DeLong's interval, which needs each class in at least two groups."""
-    if (pairs := min(groups_by_class(y, groups))) < 2:
+    """With its confidence interval, which needs each class in at least two groups."""
+    if min(groups_by_class(y, groups)) < 2:
         return None
-    with warnings.catch_warnings(action="ignore"):
-        found = auc_interval(y, scores, groups=_if_repeated(groups))
-    if found.variance == 0:
-        # As under perfect separation. An AUC varies no more than a rate among disjoint pairs.
-        return Estimate(found.auc, *_wilson_interval(found.auc, pairs))
+    found = auc_interval(y, scores, groups=groups)
     return Estimate(found.auc, found.low, found.high)
-
-
-def _if_repeated(groups: Rows) -> Rows | None:
-    return groups if np.bincount(groups).max() > 1 else None
 
 
 def _compare(column: str, y: Mask, scores: NDArray, other: NDArray, groups: Rows) -> ComparedScore:
@@ -137,14 +128,12 @@ def _compare(column: str, y: Mask, scores: NDArray, other: NDArray, groups: Rows
     result = ComparedScore(column=column, rows=len(y), events=int(y.sum()))
     if (auc := _auc(y, other, groups)) is None:
         return result
-    with warnings.catch_warnings(action="ignore"):
-        gap = compare_auc(y, scores, other, groups=_if_repeated(groups))
-    ends = (gap.low, gap.high) if np.isfinite(gap.z) else (-1.0, 1.0)
+    gap = compare_auc(y, scores, other, groups=groups)
     return replace(
         result,
         auc=auc,
         model_auc=_auc(y, scores, groups),
-        difference=Estimate(gap.difference, *ends),
+        difference=Estimate(gap.difference, gap.low, gap.high),
         roc_curve=on_grid(roc_curve(y, other)),
     )
 
@@ -191,32 +180,24 @@ def measure_calibration(y: Mask, risks: NDArray, groups: Rows) -> Calibration:
     if y.all() or not y.any():
         return replace(result, note="The calibration slope needs both events and non-events.")
     try:
-        with warnings.catch_warnings(action="ignore"):  # The note below reports the same.
-            found = calibration(y, risks)
+        found = calibration(y, risks)
     except ValueError as error:
         return replace(result, note=str(error))
-    used = (risks > 0) & (risks < 1)
-    if not used.all():
-        omitted = counted(int(np.sum(~used)), "row")
-        note = f"The intercept and the slope omit {omitted} with a risk of exactly 0 or 1."
-        result = replace(result, note=note)
 
-    # Each row's influence on the two estimates shows how much the groups increase their variances.
-    y, log_odds, groups = y[used], logit(risks[used]), groups[used]
-    on_intercept = y - expit(log_odds + found.intercept)
-    fitted = expit(found.slope * log_odds + _fit_intercept(y, found.slope * log_odds)[0])
-    on_slope = (y - fitted) * (log_odds - np.average(log_odds, weights=fitted * (1 - fitted)))
+    log_odds = finite_log_odds(risks)
+    shifted = expit(log_odds + found.intercept)
+    fitted = expit(found.slope * log_odds + fit_intercept(found.slope * log_odds, y, ~y))
+    weights = fitted * (1 - fitted)
+    offsets = log_odds - np.average(log_odds, weights=weights)
+    # Each row's influence on an estimate is its term of the gradient, over the information.
+    on_intercept = (y - shifted) / np.sum(shifted * (1 - shifted))
+    on_slope = (y - fitted) * offsets / np.sum(weights * offsets**2)
     return replace(
         result,
-        intercept=_widened(found.intercept, found.intercept_interval, on_intercept, groups),
-        slope=_widened(found.slope, found.slope_interval, on_slope, groups),
+        intercept=with_groups(found.intercept, found.intercept_interval, on_intercept, groups),
+        slope=with_groups(found.slope, found.slope_interval, on_slope, groups),
         curve=dict(zip(("predicted", "observed"), found.curve(), strict=True)),
     )
-
-
-def _widened(value: float, ends: tuple[float, float], influence: NDArray, groups: Rows) -> Estimate:
-    margin = (ends[1] - value) * design_effect(influence, groups) ** 0.5
-    return Estimate(value, value - margin, value + margin)
 
 
 def _bins(y: Mask, risks: NDArray) -> list[Rows]:

@@ -32,6 +32,10 @@ _TUNING_SPEEDUP = 5
 _TAIL = 0.025  # The share of scores at each end that is pulled in before their scale is taken.
 _ROWS_PER_TIED_SCORE = 5
 
+# The study standardises by itself, in a way that does not magnify rare categories.
+_roger = partial(RogerClassifier, init="means", standardize=False)
+_network = partial(SplitErrorMLP, lambdas="balanced", standardize=False)
+
 
 @dataclass(frozen=True, eq=False)
 class Training:
@@ -157,7 +161,7 @@ def _tune_decay(sample: Sample, training: Training) -> dict[str, float]:
     if not (features := learn_features(sample.cells, training.rows, sample.rules)):
         return {"alpha": WEIGHT_DECAYS[0]}
     X, y = standardised(sample.cells, training.rows, features, np.float32), sample.y[training.rows]
-    network = SplitErrorMLP(lambdas="balanced", random_state=training.seed)
+    network = _network(random_state=training.seed)
     # Fewer and longer steps follow nearly the same path of gradient descent in less time.
     network.n_epochs //= _TUNING_SPEEDUP
     network.learning_rate *= _TUNING_SPEEDUP
@@ -176,7 +180,7 @@ def _tune_margin(sample: Sample, training: Training) -> dict[str, float]:
     rows = rows_for_margin(sample, training)
     if not (features := learn_features(sample.cells, rows, sample.rules)):
         return {"margin": 0.0}
-    search = RogerClassifier(init="means", margin="auto", random_state=training.seed)
+    search = _roger(margin="auto", random_state=training.seed)
     search.fit(standardised(sample.cells, rows, features), sample.y[rows])
     return {"margin": float(search.margin_)}
 
@@ -208,10 +212,10 @@ class Learner:
 
 
 LEARNERS = {
-    "roger": Learner(_tune_margin, lambda **chosen: RogerClassifier(init="means", **chosen)),
-    "mlp": Learner(_tune_decay, partial(SplitErrorMLP, lambdas="balanced")),
+    "roger": Learner(_tune_margin, _roger),
+    "mlp": Learner(_tune_decay, _network),
     "logistic": Learner(_tune_penalty, lambda C, random_state: fixed_logistic(C)),
-    "scorecard": Learner(lambda *_: {}, lambda random_state: ScorecardClassifier()),
+    "scorecard": Learner(lambda *_: {}, lambda random_state: ScorecardClassifier(cv=None)),
 }
 
 

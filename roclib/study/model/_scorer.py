@@ -11,7 +11,6 @@ from scipy.special import expit
 
 from roclib._kernels.affine import affine
 from roclib.mlp._network import output_sum
-from roclib.scorecard._cuts import exceeds
 from roclib.study.columns._rules import ColumnRule
 
 MODEL_NAMES = {
@@ -59,7 +58,7 @@ class Feature:
 
     def standardised(self, column: NDArray) -> NDArray:
         if self.cut is not None:
-            return exceeds(self.values(column), np.array(self.cut))
+            return self.values(column) > self.cut
         with np.errstate(over="ignore"):
             return np.clip((self.values(column) - self.centre) / self.scale, -_FURTHEST, _FURTHEST)
 

@@ -78,7 +78,7 @@ def of_validation(validation: Validation) -> list[str]:
         " A category that the model did not know was treated as its pooled rare category if it "
         "had one, and otherwise as missing.": any(rule.levels for rule in saved.rules),
     }
-    interval = "Obuchowski's method for clustered data" if cohort.group else "DeLong's method"
+    variance = "Obuchowski's variance for clustered data" if cohort.group else "DeLong's variance"
     return [
         _data(cohort, "model's predictors"),
         f"We validated a model ({subject(saved.kind)}) that had been developed "
@@ -87,7 +87,7 @@ def of_validation(validation: Validation) -> list[str]:
         "rows, and a missing category with their most common category."
         + "".join(sentence for sentence, applies in details.items() if applies),
         "Discrimination was measured by the area under the ROC curve (AUC), with a "
-        f"{LEVEL:.0%} confidence interval by {interval}. "
+        f"{LEVEL:.0%} score confidence interval (Newcombe's, scaled to {variance}). "
         f"{_measures(cohort)} Each predictor was compared with the "
         "training data by its standardised mean difference.",
         _software(),
@@ -115,7 +115,7 @@ def _models(evaluation: Evaluation, inner: str) -> Iterator[str]:
         if name == "logistic":
             yield (
                 "Logistic regression had a ridge (L2) penalty. Its inverse strength C was chosen "
-                f"among the powers of ten from {COSTS[0]:g} to {COSTS[-1]:g}, by the AUC in "
+                f"among the powers of ten from {COSTS[0]:g} to {COSTS[-1]:g}, by the log loss in "
                 f"{inner} within the training rows. For the fit to all rows, C was "
                 f"{settings['C']:g}."
             )
@@ -154,10 +154,15 @@ def _measures(cohort: Cohort) -> str:
         f"usefulness was assessed by the net benefit in a decision curve. {rates}"
     ]
     if names := [shorten(name) for name in cohort.compared]:
-        method = "Obuchowski's" if cohort.group else "DeLong's"
+        method = "the score intervals of the two AUCs and their correlation"
+        if not cohort.group:
+            method = (
+                f"DeLong's paired method (or by {method}, if a class had fewer than 30 rows or a "
+                "score separated the classes)"
+            )
         sentences.append(
-            f"The model's AUC was compared with that of {listing(names, _MOST_NAMES)} by {method} "
-            "paired method, in the rows that had the existing score."
+            f"The model's AUC was compared with that of {listing(names, _MOST_NAMES)} in the "
+            f"rows that had the existing score, by {method}."
         )
     if names := [shorten(name) for name in cohort.subgroups]:
         sentences.append(

@@ -1,0 +1,351 @@
+"""Confidence intervals for an AUC, and tests of the difference between two."""
+
+import math
+import warnings
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import ndtr, stdtr
+
+from roclib._checks import check_choice
+from roclib.roc._delong import Groups, mean_and_variance, normal_quantile, student_quantile
+from roclib.roc._inputs import as_group_numbers, as_scores, as_two_of_each, check_row_order
+from roclib.roc._score_interval import AucEstimate, difference_interval, estimate_auc
+
+Method = Literal["score", "delong"]
+_METHODS = "score", "delong"
+_ENOUGH_FOR_DELONG = 30  # examples of each class, in a paired test
+
+
+@dataclass(frozen=True, kw_only=True)
+class AucInterval:
+    """The result of :func:`auc_interval`.
+
+    Attributes
+    ----------
+    auc : float
+    variance : float
+        DeLong's estimate, whichever method gave the interval.
+    low : float
+        The confidence interval's lower end, at least 0.
+    high : float
+        Its upper end, at most 1.
+    """
+
+    auc: float
+    variance: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class AucComparison:
+    """The result of :func:`compare_auc` or :func:`compare_auc_unpaired`.
+
+    Attributes
+    ----------
+    difference : float
+        The first score's AUC minus the second's.
+    z : float
+        The difference in standard errors.
+    p_value : float
+        Two-sided.
+    low : float
+        The lower end of the difference's confidence interval, at least −1.
+    high : float
+        Its upper end, at most 1.
+    """
+
+    difference: float
+    z: float
+    p_value: float
+    low: float
+    high: float
+
+
+def auc_interval(
+    y: ArrayLike,
+    score: ArrayLike,
+    *,
+    pos_label: object = None,
+    level: float = 0.95,
+    groups: ArrayLike | None = None,
+    method: Method = "score",
+) -> AucInterval:
+    """The AUC with a confidence interval. The score must not have been fitted to these examples.
+
+    Parameters
+    ----------
+    y, score, pos_label
+        As in :func:`auc`. Each class needs at least two examples.
+    level : float
+        The confidence level.
+    groups : array-like of shape (n,), optional
+        Each example's cluster, such as the patient in a dataset of visits. Examples in one group
+        may be correlated, and the variance is then that of Obuchowski (1997). The AUC does not
+        change. Without `groups`, the examples must be independent.
+    method : {"score", "delong"}
+        "score" holds its level even with few positives or an AUC near 1. "delong" is the AUC plus
+        or minus DeLong's standard errors, as R's pROC computes it. The two agree in large samples.
+
+    Warns
+    -----
+    UserWarning
+        If the method is "delong" and the variance is 0, as it is for perfectly separated classes.
+
+    Notes
+    -----
+    The score interval is roclib's own modification of Newcombe's (2006), and is not a published
+    method. It holds every true AUC θ with (A − θ)² ≤ z² f V(θ), where A is the estimate and V is
+    Newcombe's variance. The factor f adapts V to the sample. Let r be DeLong's variance divided by
+    V(A), and let e be A (1 − A) times the size of the smaller class. Then f is the larger of r and
+    (e r + 3) / (e + 3). With `groups`, each class has an effective size, which allows for the
+    correlation within groups and for their few degrees of freedom. :ref:`The book
+    <sec-score-interval>` measures the coverage.
+
+    Examples
+    --------
+    >>> result = auc_interval([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6])
+    >>> f"{result.auc:.2f} [{result.low:.2f}, {result.high:.2f}]"
+    '0.89 [0.37, 0.99]'
+    """
+    check_choice("method", method, _METHODS)
+    check_row_order(y=y, score=score, groups=groups)
+    z = normal_quantile(level)
+    found = _estimate("score", score, *_labels_and_groups(y, pos_label, groups), z)
+    if method == "score":
+        return _score_interval(found, z)
+    if found.variance == 0:
+        warnings.warn(
+            f"DeLong's variance is 0, so [{found.auc:g}, {found.auc:g}] is no interval. "
+            'Use method="score".',
+            stacklevel=2,
+        )
+    margin = z * math.sqrt(found.variance)
+    low, high = max(found.auc - margin, 0.0), min(found.auc + margin, 1.0)
+    return AucInterval(auc=found.auc, variance=found.variance, low=low, high=high)
+
+
+def _score_interval(found: AucEstimate, z: float) -> AucInterval:
+    low, high = found.auc - found.reach(z, down=True), found.auc + found.reach(z, down=False)
+    return AucInterval(auc=found.auc, variance=found.variance, low=low, high=high)
+
+
+def summarize(
+    y: ArrayLike,
+    scores: pd.DataFrame | Mapping[Any, ArrayLike] | ArrayLike,
+    *,
+    pos_label: object = None,
+    groups: ArrayLike | None = None,
+) -> pd.DataFrame:
+    """A table of the AUCs of several scores on the same examples, with 95% confidence intervals.
+
+    Overlapping intervals do not show that two AUCs are equal: use :func:`compare_auc`.
+
+    Parameters
+    ----------
+    y, pos_label, groups
+        As in :func:`auc_interval`.
+    scores : DataFrame, dict or array-like
+        A column, or a dictionary entry, for each score. A single score gives a table of one row.
+
+    Returns
+    -------
+    DataFrame
+        A row for each score, in the order given, with the columns `auc`, `low`, `high`,
+        `positives` and `negatives`. The last two are numbers of examples.
+
+    Examples
+    --------
+    >>> scores = {"first": [1, 2, 4, 3, 5, 6], "second": [1, 4, 5, 2, 3, 6]}
+    >>> summarize([0, 0, 0, 1, 1, 1], scores).round(2)
+             auc   low  high  positives  negatives
+    first   0.89  0.58   1.0          3          3
+    second  0.56  0.00   1.0          3          3
+    """
+    positive, numbers = _labels_and_groups(y, pos_label, groups)
+    columns = _named_columns(scores)
+    named = {f"scores[{name!r}]": column for name, column in columns}
+    check_row_order(y=y, groups=groups, **named)
+    rows, z = [], normal_quantile(0.95)
+    for name, column in columns:
+        result = _score_interval(_estimate(f"scores[{name!r}]", column, positive, numbers, z), z)
+        rows.append((result.auc, result.low, result.high, positive.sum(), (~positive).sum()))
+    headings = ["auc", "low", "high", "positives", "negatives"]
+    return pd.DataFrame(rows, index=[name for name, _ in columns], columns=headings)
+
+
+def _named_columns(scores: Any) -> list[tuple[Hashable, ArrayLike]]:
+    if hasattr(scores, "columns") and not isinstance(scores, pd.DataFrame):  # As in polars.
+        scores = {name: scores[name] for name in scores.columns}
+    elif not isinstance(scores, pd.DataFrame | Mapping):
+        name = getattr(scores, "name", None)
+        single = {"score" if name is None else name: scores}
+        scores = pd.DataFrame(scores) if np.ndim(scores) == 2 else single
+    if not (columns := list(scores.items())):
+        raise ValueError("scores has no columns.")
+    return columns
+
+
+def compare_auc(
+    y: ArrayLike,
+    score_a: ArrayLike,
+    score_b: ArrayLike,
+    *,
+    pos_label: object = None,
+    level: float = 0.95,
+    groups: ArrayLike | None = None,
+    method: Method = "score",
+) -> AucComparison:
+    """A paired test of the AUCs of two scores on the same examples.
+
+    It compares these two fixed scores, not the methods that made them. Equal AUCs give z = 0 and
+    p = 1.
+
+    Parameters
+    ----------
+    y, pos_label
+        As in :func:`auc`. Each class needs at least two examples.
+    score_a, score_b : array-like of shape (n,)
+    level : float
+        The confidence level of the interval for the difference.
+    groups : array-like of shape (n,), optional
+        Each example's cluster, as in :func:`auc_interval`.
+    method : {"score", "delong"}
+        "delong" is DeLong's test, as R's pROC computes it. "score" gives the same result if each
+        class has 30 or more independent examples, and neither score separates the classes
+        perfectly. Otherwise it combines the two score intervals of :func:`auc_interval` with their
+        correlation, as Zou and Donner (2008) describe.
+
+    Warns
+    -----
+    UserWarning
+        If the method is "delong" and the AUCs differ with a variance of 0, which gives p = 0.
+
+    Examples
+    --------
+    >>> result = compare_auc([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6], [1, 4, 5, 2, 3, 6])
+    >>> round(result.difference, 3), round(result.p_value, 3)
+    (0.333, 0.221)
+    """
+    check_choice("method", method, _METHODS)
+    check_row_order(y=y, score_a=score_a, score_b=score_b, groups=groups)
+    z, (positive, numbers) = normal_quantile(level), _labels_and_groups(y, pos_label, groups)
+    a = _estimate("score_a", score_a, positive, numbers, z)
+    b = _estimate("score_b", score_b, positive, numbers, z)
+    difference, variance = mean_and_variance(a.points - b.points, positive, numbers)
+    is_large = numbers is None and min(a.sizes) >= _ENOUGH_FOR_DELONG
+    # Two scores with one ranking, such as a risk and its log-odds, have the same true AUC.
+    is_regular = np.array_equal(a.ranks, b.ranks) or (is_large and (variance or not difference))
+    if method == "delong" or (is_regular and not {a.auc, b.auc} & {0, 1}):
+        return _delong_comparison(difference, variance, z)
+    return _score_comparison(a, b, (a.variance + b.variance - variance) / 2, z)
+
+
+def compare_auc_unpaired(
+    y_a: ArrayLike,
+    score_a: ArrayLike,
+    y_b: ArrayLike,
+    score_b: ArrayLike,
+    *,
+    pos_label: object = None,
+    level: float = 0.95,
+    method: Method = "score",
+) -> AucComparison:
+    """A test of two AUCs from independent samples, such as two hospitals or subgroups.
+
+    For two scores on the same examples, use :func:`compare_auc`.
+
+    Parameters
+    ----------
+    y_a, score_a : array-like of shape (n_a,)
+        The labels and scores of the first sample. Each class needs at least two examples.
+    y_b, score_b : array-like of shape (n_b,)
+        Those of the second sample.
+    pos_label, level
+        As in :func:`compare_auc`.
+    method : {"score", "delong"}
+        "score" combines the two score intervals of :func:`auc_interval`. "delong" is R's pROC's
+        test, which uses DeLong's variances and Student's t with Welch's degrees of freedom.
+
+    Examples
+    --------
+    >>> y = [0, 0, 0, 1, 1, 1]
+    >>> result = compare_auc_unpaired(y, [1, 2, 4, 3, 5, 6], y, [1, 4, 5, 2, 3, 6])
+    >>> round(result.difference, 3), round(result.p_value, 2)
+    (0.333, 0.37)
+    """
+    check_choice("method", method, _METHODS)
+    check_row_order(y_a=y_a, score_a=score_a)
+    check_row_order(y_b=y_b, score_b=score_b)
+    samples, z = [], normal_quantile(level)
+    for which, y, score in ("a", y_a, score_a), ("b", y_b, score_b):
+        try:
+            positive = as_two_of_each("DeLong's variance", y, pos_label)
+        except ValueError as error:
+            raise ValueError(f"In y_{which}: {error}") from None
+        samples.append(_estimate(f"score_{which}", score, positive, None, z))
+    a, b = samples
+    if method == "score":
+        return _score_comparison(a, b, 0.0, z)
+    variance = a.variance + b.variance
+    welch = sum(sample.variance**2 / (len(sample.points) - 1) for sample in samples)
+    return _delong_comparison(a.auc - b.auc, variance, z, variance**2 / welch if variance else None)
+
+
+def _score_comparison(a: AucEstimate, b: AucEstimate, covariance: float, z: float) -> AucComparison:
+    low, high, statistic = difference_interval(a, b, covariance, z)
+    return AucComparison(
+        difference=a.auc - b.auc,
+        z=statistic,
+        p_value=float(2 * ndtr(-abs(statistic))),
+        low=max(low, -1.0),
+        high=min(high, 1.0),
+    )
+
+
+def _delong_comparison(
+    difference: float, variance: float, z: float, degrees: float | None = None
+) -> AucComparison:
+    """Test a difference by the normal distribution or, given degrees of freedom, by Student's."""
+    if error := math.sqrt(variance):
+        statistic = difference / error
+    elif difference == 0:
+        statistic = 0.0
+    else:
+        statistic = math.copysign(math.inf, difference)
+        warnings.warn(
+            "DeLong's variance of the difference is 0, so its p-value and interval mean nothing. "
+            'Use method="score".',
+            stacklevel=3,
+        )
+    if degrees is None:
+        tail, margin = ndtr(-abs(statistic)), z * error
+    else:
+        tail, margin = stdtr(degrees, -abs(statistic)), student_quantile(z, degrees) * error
+    return AucComparison(
+        difference=difference,
+        z=statistic,
+        p_value=float(2 * tail),
+        low=max(difference - margin, -1.0),
+        high=min(difference + margin, 1.0),
+    )
+
+
+def _labels_and_groups(
+    y: ArrayLike, pos_label: object, groups: ArrayLike | None
+) -> tuple[NDArray[np.bool_], Groups]:
+    """A mask of the positives, and the groups' numbers if any group has more than one example."""
+    positive = as_two_of_each("DeLong's variance", y, pos_label)
+    numbers = None if groups is None else as_group_numbers(groups, positive)
+    return positive, None if numbers is None or numbers.max() + 1 == len(numbers) else numbers
+
+
+def _estimate(
+    name: str, score: ArrayLike, positive: NDArray, groups: Groups, z: float
+) -> AucEstimate:
+    return estimate_auc(as_scores(name, score, len(positive)), positive, groups, z)

@@ -1,0 +1,100 @@
+"""Score intervals for an AUC and for a difference, which hold their level in small samples.
+
+DeLong's interval uses the variance at the estimate, which is too small exactly when the estimate is
+too near 1. A score interval instead holds every true AUC from which the estimate is at most z of
+*that AUC's* standard errors away, as Wilson's interval does for a proportion.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import brentq
+from scipy.stats import rankdata
+
+from roclib.roc._delong import Groups, effective_size, half_points, mean_and_variance
+
+# Newcombe's formula weighs as much as a sample with this value of A (1 − A) × the smaller class.
+_WEIGHT_OF_FORMULA = 3
+
+
+@dataclass(frozen=True)
+class AucEstimate:
+    """An AUC with DeLong's variance, and a model of the variance at every other AUC."""
+
+    auc: float
+    variance: float
+    ranks: NDArray[np.intp]  # of the scores, with one rank for each distinct value
+    points: NDArray[np.int64]  # as from `half_points`
+    sizes: tuple[float, float]  # the effective numbers of positives and negatives
+    factor: float  # by which the model multiplies Newcombe's variance
+
+    def reach(self, z: float, *, down: bool) -> float:
+        """The distance from the estimate to the lower or the upper end of its interval."""
+        room = self.auc if down else 1 - self.auc  # The model is symmetric about one half.
+
+        def excess(end: float) -> float:
+            return room - end - z * math.sqrt(self.factor * _newcombe_variance(end, *self.sizes))
+
+        # An estimate of 1 is itself a root, since the variance there is 0.
+        nearest = min(room, 1 - 1e-15)
+        return room - brentq(excess, 0, nearest, xtol=1e-14) if excess(nearest) < 0 else 0.0
+
+
+def estimate_auc(scores: NDArray, positive: NDArray, groups: Groups, z: float) -> AucEstimate:
+    """The estimate, for an interval that reaches `z` standard errors to each side."""
+    ranks = np.unique(scores, return_inverse=True)[1]
+    points = half_points(ranks, positive)
+    auc, variance = mean_and_variance(points, positive, groups)
+    (m, cautious_m), (n, cautious_n) = (
+        _class_size(ranks[rows], None if groups is None else groups[rows], z)
+        for rows in (positive, ~positive)
+    )
+    # Newcombe's formula assumes one shape of ROC curve, and DeLong's variance corrects it. A small
+    # sample may raise the variance freely, but may lower it only as far as its evidence goes.
+    evidence = auc * (1 - auc) * min(m, n)
+    ratio = variance / _newcombe_variance(auc, m, n) if evidence else 0.0
+    blend = (evidence * ratio + _WEIGHT_OF_FORMULA) / (evidence + _WEIGHT_OF_FORMULA)
+    return AucEstimate(auc, variance, ranks, points, (cautious_m, cautious_n), max(ratio, blend))
+
+
+def _class_size(scores: NDArray, groups: Groups, z: float) -> tuple[float, float]:
+    """One class's effective size, and the same with an allowance for few groups."""
+    if groups is None:
+        return len(scores), len(scores)
+    # Unlike the placement values, the ranks within a class still vary under perfect separation.
+    ranks = rankdata(scores)
+    return effective_size(ranks, groups), effective_size(ranks, groups, z)
+
+
+def _newcombe_variance(auc: float, m: float, n: float) -> float:
+    """Hanley and McNeil's (1982) variance of the estimate, in Newcombe's (2006) symmetric form."""
+    shared = (1 - auc) / (2 - auc) + auc / (1 + auc)
+    return auc * (1 - auc) * (1 + ((m + n) / 2 - 1) * shared) / (m * n)
+
+
+def difference_interval(
+    a: AucEstimate, b: AucEstimate, covariance: float, z: float
+) -> tuple[float, float, float]:
+    """The ends of an interval for a − b, and the signed z at which it would just reach 0.
+
+    The reaches of the two score intervals are combined as standard errors would be (Zou and
+    Donner, 2008).
+    """
+    spread = math.sqrt(a.variance * b.variance)
+    correlation = min(max(covariance / spread, -1), 1) if spread else 0.0
+    size, difference = min(*a.sizes, *b.sizes), a.auc - b.auc
+
+    def reach(z: float, down: bool) -> float:
+        of_a, of_b = a.reach(z, down=down), b.reach(z, down=not down)
+        # A few examples can agree by chance, so a 95% interval adds about one that does not.
+        trusted = correlation * size / (size + z * z / 4)
+        return math.sqrt(max(of_a**2 + of_b**2 - 2 * trusted * of_a * of_b, 0))
+
+    beyond = 4.0
+    while reach(beyond, difference > 0) < abs(difference):
+        beyond *= 4
+    touching = brentq(lambda z: reach(z, difference > 0) - abs(difference), 0, beyond)
+    ends = difference - reach(z, down=True), difference + reach(z, down=False)
+    return *ends, math.copysign(touching, difference)
