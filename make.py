@@ -101,7 +101,7 @@ def nbval(chapters: list[str]) -> None:
 
 @command
 def check(chapters: list[str]) -> None:
-    """Fail unless the stored notebooks are exactly what the chapters give."""
+    """Fail unless the stored notebooks are exactly what the chapters give, with no warning."""
     book_tool("check", *chapters)
 
 

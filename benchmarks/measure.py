@@ -3,6 +3,7 @@
 import operator
 import statistics
 import time
+import tracemalloc
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -25,6 +26,15 @@ def race(contenders: Contenders, rounds: int) -> dict[str, float]:
             contender()
             times[name].append(time.perf_counter() - started)
     return {name: min(seconds) for name, seconds in times.items()}
+
+
+def peak_memory(job: Callable[[], object]) -> int:
+    """The most bytes in use at once. The kernels allocate nothing, so none is overlooked."""
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def speed_up(races: Iterable[Mapping[str, float]], peer: str) -> float:

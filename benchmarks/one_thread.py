@@ -1,16 +1,16 @@
 """Whole fits on one thread, after compilation."""
 
 import statistics
-import tracemalloc
 from functools import partial
 from typing import Any
 
 from numpy.typing import NDArray
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from benchmarks import baselines, peers, problems
-from benchmarks.measure import Contenders, Report, race, speed_up
+from benchmarks.measure import Contenders, Report, peak_memory, race, speed_up
 from rocbook.benchmark.methods import logistic, recommended_roger
 from roclib import RogerClassifier, SplitErrorMLP, auc
 
@@ -97,10 +97,7 @@ def large_roger(report: Report) -> None:
     report.add(work, "seconds for 10,000 evaluations", times["largest"])
     ratio = times["largest"] / times["large"]
     report.add(work, "time over that at 100,000 rows", ratio, ("at most", 13))
-    tracemalloc.start()  # It sees everything, since the kernels allocate nothing themselves.
-    fit_roger(*largest, 100)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    peak = peak_memory(partial(fit_roger, *largest, 100))
     report.add(work, "extra memory over the input's", peak / largest[0].nbytes, ("at most", 2))
 
 
@@ -158,6 +155,38 @@ def networks(report: Report) -> None:
     report.add("Network, 50,000 × 30, 10 nodes", "speed-up over NumPy", ratio, ("at least", 3))
 
 
+def standardising(report: Report) -> None:
+    """The problems are already standardised, so both fits do the same search or training."""
+    learners = {
+        "ROGER": [(RogerClassifier(), table) for _, table in problems.irvine_tables()],
+        "network": [
+            (SplitErrorMLP(n_hidden=n_hidden, n_epochs=n_epochs), table)
+            for _, table, n_hidden, n_epochs in problems.imbalanced_tables()
+        ],
+    }
+    large = problems.gaussians(10**5, 30)
+    for name, jobs in learners.items():
+        ratios = []
+        for model, table in jobs:
+            fits: Contenders = {
+                str(flag): partial(
+                    clone(model).set_params(standardize=flag, random_state=0).fit, *table
+                )
+                for flag in (True, False)
+            }
+            times = race(fits, 25)
+            ratios.append(times["True"] / times["False"])
+        work = f"Standardising, {name}"
+        report.add(work, "time over that without, at worst", max(ratios), ("at most", 1.05))
+        short = clone(model).set_params(**{"max_evaluations" if name == "ROGER" else "n_epochs": 1})
+        peaks = [
+            peak_memory(partial(short.set_params(standardize=flag).fit, *large))
+            for flag in (True, False)
+        ]
+        copies = (peaks[0] - peaks[1]) / large[0].nbytes
+        report.add(work, "extra copies of the data", copies, ("at most", 1))
+
+
 def area(report: Report) -> None:
     """Half the rows are positive, which is the slowest case for us."""
     X, y = problems.gaussians(10**6, 1, positives=0.5)
@@ -182,5 +211,6 @@ SECTIONS = (
     roger_scaling,
     shuttle,
     networks,
+    standardising,
     area,
 )

@@ -29,6 +29,7 @@ def tuned_logistic(cv: object = 4, *, scoring: object = "neg_log_loss") -> Logis
     The model is returned unfitted. C is a power of ten from 0.001 to 100, and `cv` is a number of
     stratified folds or a scikit-learn splitter. `scoring` is as in scikit-learn. Tuning by the AUC
     gives a similar ranking, but it can choose a penalty that leaves the risks badly calibrated.
+    The penalty treats the features alike if a `StandardScaler` comes before the model.
     """
     grid = {"alphas": [1 / cost for cost in COSTS]} if _HAS_ALPHA else {"Cs": COSTS}
     model = LogisticRegressionCV(**grid, cv=cv, scoring=scoring, solver=_SOLVER, tol=_TOLERANCE)

@@ -4,10 +4,13 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
+from sklearn.base import clone
 
 import roclib
 from roclib import EvolutionStrategy, RogerClassifier, SplitErrorMLP
+from roclib.study import assign_folds, cross_validated_auc
 
 RISK = pd.Series(np.arange(1, 41) / 41)
 Y = pd.Series(np.random.default_rng(0).random(40) < RISK)
@@ -27,7 +30,8 @@ OF_SCORES = [
     lambda y, score: roclib.compare_auc_unpaired(Y, RISK % 0.3, y, score),
     lambda y, score: roclib.roc_band(y, score, n_resamples=5, random_state=0).low.tolist(),
     lambda y, score: roclib.guaranteed_threshold(y, score, sensitivity=0.5),
-    lambda y, score: roclib.summarize(y, pd.DataFrame({"score": score})).to_dict(),
+    lambda y, score: roclib.summarize(y, {"score": score}).to_dict(),
+    lambda y, score: cross_validated_auc(y, score, np.arange(40) % 2, n_resamples=5),
     lambda y, score: roclib.impact(y, score).high.tolist(),
     lambda y, score: roclib.impact(score, y).high.tolist(),
 ]
@@ -76,14 +80,43 @@ def test_rising_numeric_levels_stay_the_thresholds_and_a_missing_level_is_refuse
         lambda y, risk: roclib.decision_curve(y, risk).net_benefit.tolist(),
         lambda y, weight: roclib.auc(y, RISK.to_numpy(), sample_weight=weight),
         lambda y, groups: roclib.auc_interval(y, RISK.to_numpy(), groups=groups),
+        lambda y, groups: assign_folds(y, groups=groups).tolist(),
         *(lambda y, _, fit=fit: fit(y) for fit in FITS),
     ],
 )
-def test_an_index_in_another_order_gives_one_warning_and_the_same_result(function):
-    with pytest.warns(UserWarning, match="same index labels in different orders") as caught:
-        result = function(Y.set_axis(Y.index[::-1]), RISK)
-    assert [warning.filename for warning in caught] == [__file__]
-    assert result == function(Y, RISK) == function(Y.set_axis(Y.index + 1), RISK)
+def test_an_index_in_another_order_is_refused_and_another_index_is_ignored(function):
+    with pytest.raises(ValueError, match=r"different orders.*\.reindex\(.*\.to_numpy\(\)"):
+        function(Y.set_axis(Y.index[::-1]), RISK)
+    assert function(Y, RISK) == function(Y.set_axis(Y.index + 1), RISK)
+
+
+def test_two_scores_are_compared_even_if_the_labels_have_another_index():
+    with pytest.raises(ValueError, match="score_a and score_b have the same index labels"):
+        roclib.compare_auc(Y.set_axis(Y.index + 100), RISK, RISK[::-1])
+
+
+@pytest.mark.parametrize("function", OF_SCORES)
+def test_a_polars_enum_is_ranked_by_its_order(function):
+    grade, levels = (3 * RISK).astype(int), ["low", "mid", "high"]
+    score = pl.Series([levels[at] for at in grade], dtype=pl.Enum(levels))
+    assert function(Y, score) == function(Y, grade)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda seed: (
+            clone(ROGER).set_params(random_state=seed).fit(X.assign(b=Y), Y).coef_.tolist()
+        ),
+        lambda seed: clone(MLP).set_params(random_state=seed).fit(X, Y).loss_curve_.tolist(),
+        lambda seed: EvolutionStrategy(2, random_state=seed).ask().tolist(),
+        lambda seed: roclib.roc_band(Y, RISK, n_resamples=5, random_state=seed).low.tolist(),
+        lambda seed: roclib.impact(RISK, Y, random_state=seed).low_rows.tolist(),
+    ],
+)
+def test_a_generator_will_do_as_a_random_state(call):
+    generator = np.random.default_rng(0)
+    assert call(np.random.default_rng(0)) == call(generator) != call(generator)
 
 
 def fit_with(estimator, **parameters):

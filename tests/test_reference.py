@@ -46,6 +46,6 @@ def test_from_the_same_random_numbers_it_trains_the_estimators_network(sample):
     rng = np.random.default_rng(np.random.SeedSequence(0).spawn(1)[0])
     start = reference.initial_weights(3, 5, rng)
     weights = reference.backpropagate(X, y, start, (30, 60), eta=0.03 / 2, n_epochs=200)
-    model = SplitErrorMLP(n_epochs=200, random_state=0).fit(X, y)
+    model = SplitErrorMLP(n_epochs=200, standardize=False, random_state=0).fit(X, y)
     scores = reference.network_score(X, weights)
     np.testing.assert_allclose(scores, model.decision_function(X), atol=1e-4)

@@ -94,6 +94,23 @@ jobs:
           python-version: "3.11"
       - run: python make.py experiments --check
 
+  conda:
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    defaults:
+      run:
+        shell: bash -el {0} # A login shell activates the environment.
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          environment-file: environment.yml
+      - run: python make.py book
+      - run: python make.py test
+
   publish:
     needs: [book, notebooks]
     if: >-

@@ -64,8 +64,8 @@ def refresh(names: Names, folder: Path = BOOK) -> None:
 
 
 def check(names: Names, folder: Path = BOOK) -> None:
-    """Fail unless each stored notebook is exactly what its chapter's run gives."""
-    runs = current_runs(chapters(names, folder))
+    """Fail unless each stored notebook is exactly what its chapter gives, with no warning."""
+    runs = current_runs(chapters(names, folder), strict=True)
     if differing := " ".join(run.page.stem for run in runs if not _is_stored(run)):
         raise ChapterError(f"these stored notebooks differ from their chapters' runs: {differing}")
 

@@ -50,8 +50,18 @@ def execute(notebook: NotebookNode, folder: Path, variables: Mapping[str, str]) 
     notebook.metadata = metadata
 
 
+def take_warnings(notebook: NotebookNode) -> list[str]:
+    """Remove what the cells wrote to stderr, and return a description of each such output."""
+    warnings = []
+    for cell in code_cells(notebook):
+        if text := "".join(out.text for out in cell.outputs if out.get("name") == "stderr"):
+            warnings.append(f"the cell\n\n{cell.source}\n\nwrites to stderr:\n{text}")
+            cell.outputs = [out for out in cell.outputs if out.get("name") != "stderr"]
+    return warnings
+
+
 def check_outputs(notebook: NotebookNode) -> None:
-    """Refuse a run with a failed claim, a warning, a path, or a figure without its description."""
+    """Refuse a run with a failed claim, a path, or a figure without its description."""
     problems = [
         f"the cell\n\n{cell.source}\n\n{problem}"
         for cell in code_cells(notebook)
@@ -70,8 +80,6 @@ def is_image(mime_type: str) -> bool:
 def _problem(cell: NotebookNode, output: NotebookNode) -> str | None:
     options, data = figure_options(cell), output.get("data", {})
     text = output.get("text") or data.get("text/plain", "")
-    if output.get("name") == "stderr":
-        return f"writes to stderr:\n{text}"
     if is_check(cell) and VALUES_MIME not in data:
         return f"finds that the text and the results disagree:\n{text}"
     if _MACHINE_SPECIFIC.search(text):

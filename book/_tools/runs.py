@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 
 from _tools import dependencies
 from _tools.convert import convert
-from _tools.execute import check_outputs, core_limits, execute
+from _tools.execute import check_outputs, core_limits, execute, take_warnings
 from _tools.exercises import check_verdicts
 from _tools.labels import outline, targets
 from _tools.pages import ChapterError, build_folder, code_cells, read_cells
@@ -67,8 +67,12 @@ class Run:
             return {}
 
 
-def current_runs(pages: Sequence[Path]) -> list[Run]:
-    """A checked run of each chapter. Only the chapters whose last run is out of date are run."""
+def current_runs(pages: Sequence[Path], *, strict: bool = False) -> list[Run]:
+    """A checked run of each chapter. Only the chapters whose last run is out of date are run.
+
+    A reader's libraries may give warnings that the pinned ones do not. These are left out of the
+    notebooks, and are an error only if `strict`.
+    """
     runs, errors = [], {}
     for page in pages:
         try:
@@ -81,6 +85,11 @@ def current_runs(pages: Sequence[Path]) -> list[Run]:
     errors = _execute_side_by_side(stale) if stale else {}
     for run in runs:
         try:
+            if run.is_current and (warnings := "\n\n".join(take_warnings(run.notebook))):
+                if strict:
+                    raise ChapterError(warnings)
+                name = run.page.stem
+                print(f"{name} gave a warning. To see it, run: python make.py check {name}")
             if run.is_current:
                 check_outputs(run.notebook)
                 check_verdicts(run.notebook)

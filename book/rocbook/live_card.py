@@ -31,6 +31,8 @@ def card_data(
     """
     if model.items_.empty:
         raise ValueError("the card has no item to tick")
+    if X.select_dtypes(["number", "bool"]).dropna().shape != X.shape:
+        raise ValueError("a card to tick needs numeric features without missing values")
     totals, positive = model.points(X), np.asarray(y) == model.classes_[1]
     questions, risks = (table.splitlines()[1:] for table in str(model).split("\n\n"))
     return {

@@ -97,7 +97,8 @@ def as_printed(values: NDArray) -> NDArray[np.float64]:
 def column_as_printed(column: pd.Series) -> NDArray[np.float64]:
     """`as_printed` for a column of any numeric type, with NaN where a value is missing."""
     dtype: Any = getattr(column.dtype, "numpy_dtype", column.dtype)  # of a nullable column too
-    return as_printed(column.to_numpy(dtype if dtype.kind == "f" else float, na_value=np.nan))
+    is_short = dtype in (np.float16, np.float32)
+    return as_printed(column.to_numpy(dtype if is_short else float, na_value=np.nan))
 
 
 def as_probabilities(name: str, values: ArrayLike, length: int | None = None) -> NDArray:

@@ -111,7 +111,7 @@ def auc_interval(
     --------
     >>> result = auc_interval([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6])
     >>> f"{result.auc:.2f} [{result.low:.2f}, {result.high:.2f}]"
-    '0.89 [0.37, 0.99]'
+    '0.89 [0.39, 0.99]'
     """
     check_choice("method", method, _METHODS)
     check_row_order(y=y, score=score, groups=groups)
@@ -131,7 +131,7 @@ def auc_interval(
 
 
 def _score_interval(found: AucEstimate, z: float) -> AucInterval:
-    low, high = found.auc - found.reach(z, down=True), found.auc + found.reach(z, down=False)
+    low, high = found.interval(z)
     return AucInterval(auc=found.auc, variance=found.variance, low=low, high=high)
 
 
@@ -164,8 +164,8 @@ def summarize(
     >>> scores = {"first": [1, 2, 4, 3, 5, 6], "second": [1, 4, 5, 2, 3, 6]}
     >>> summarize([0, 0, 0, 1, 1, 1], scores).round(2)
              auc   low  high  positives  negatives
-    first   0.89  0.58   1.0          3          3
-    second  0.56  0.00   1.0          3          3
+    first   0.89  0.39  0.99          3          3
+    second  0.56  0.14  0.90          3          3
     """
     positive, numbers = _labels_and_groups(y, pos_label, groups)
     columns = _named_columns(scores)
@@ -230,7 +230,7 @@ def compare_auc(
     --------
     >>> result = compare_auc([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6], [1, 4, 5, 2, 3, 6])
     >>> round(result.difference, 3), round(result.p_value, 3)
-    (0.333, 0.221)
+    (0.333, 0.195)
     """
     check_choice("method", method, _METHODS)
     check_row_order(y=y, score_a=score_a, score_b=score_b, groups=groups)
@@ -277,7 +277,7 @@ def compare_auc_unpaired(
     >>> y = [0, 0, 0, 1, 1, 1]
     >>> result = compare_auc_unpaired(y, [1, 2, 4, 3, 5, 6], y, [1, 4, 5, 2, 3, 6])
     >>> round(result.difference, 3), round(result.p_value, 2)
-    (0.333, 0.37)
+    (0.333, 0.34)
     """
     check_choice("method", method, _METHODS)
     check_row_order(y_a=y_a, score_a=score_a)

@@ -7,6 +7,7 @@ too near 1. A score interval instead holds every true AUC from which the estimat
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,14 +29,29 @@ class AucEstimate:
     ranks: NDArray[np.intp]  # of the scores, with one rank for each distinct value
     points: NDArray[np.int64]  # as from `half_points`
     sizes: tuple[float, float]  # the effective numbers of positives and negatives
-    factor: float  # by which the model multiplies Newcombe's variance
+    cautious_sizes: tuple[float, float]  # the same, with an allowance for few groups
+
+    @cached_property
+    def _factor(self) -> float:
+        """The ratio of the model's variance to Newcombe's, which assumes one shape of ROC curve.
+
+        A small sample may raise the variance freely, but lower it only as far as its evidence goes.
+        """
+        evidence = self.auc * (1 - self.auc) * min(self.sizes)
+        ratio = self.variance / _newcombe_variance(self.auc, *self.sizes) if evidence else 0.0
+        blend = (evidence * ratio + _WEIGHT_OF_FORMULA) / (evidence + _WEIGHT_OF_FORMULA)
+        return max(ratio, blend)
+
+    def interval(self, z: float) -> tuple[float, float]:
+        return self.auc - self.reach(z, down=True), self.auc + self.reach(z, down=False)
 
     def reach(self, z: float, *, down: bool) -> float:
         """The distance from the estimate to the lower or the upper end of its interval."""
         room = self.auc if down else 1 - self.auc  # The model is symmetric about one half.
 
         def excess(end: float) -> float:
-            return room - end - z * math.sqrt(self.factor * _newcombe_variance(end, *self.sizes))
+            variance = self._factor * _newcombe_variance(end, *self.cautious_sizes)
+            return room - end - z * math.sqrt(variance)
 
         # An estimate of 1 is itself a root, since the variance there is 0.
         nearest = min(room, 1 - 1e-15)
@@ -51,12 +67,7 @@ def estimate_auc(scores: NDArray, positive: NDArray, groups: Groups, z: float) -
         _class_size(ranks[rows], None if groups is None else groups[rows], z)
         for rows in (positive, ~positive)
     )
-    # Newcombe's formula assumes one shape of ROC curve, and DeLong's variance corrects it. A small
-    # sample may raise the variance freely, but may lower it only as far as its evidence goes.
-    evidence = auc * (1 - auc) * min(m, n)
-    ratio = variance / _newcombe_variance(auc, m, n) if evidence else 0.0
-    blend = (evidence * ratio + _WEIGHT_OF_FORMULA) / (evidence + _WEIGHT_OF_FORMULA)
-    return AucEstimate(auc, variance, ranks, points, (cautious_m, cautious_n), max(ratio, blend))
+    return AucEstimate(auc, variance, ranks, points, (m, n), (cautious_m, cautious_n))
 
 
 def _class_size(scores: NDArray, groups: Groups, z: float) -> tuple[float, float]:
@@ -84,7 +95,7 @@ def difference_interval(
     """
     spread = math.sqrt(a.variance * b.variance)
     correlation = min(max(covariance / spread, -1), 1) if spread else 0.0
-    size, difference = min(*a.sizes, *b.sizes), a.auc - b.auc
+    size, difference = min(*a.cautious_sizes, *b.cautious_sizes), a.auc - b.auc
 
     def reach(z: float, down: bool) -> float:
         of_a, of_b = a.reach(z, down=down), b.reach(z, down=not down)

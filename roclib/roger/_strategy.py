@@ -36,7 +36,7 @@ class Mutation:
     --------
     >>> from roclib import RogerClassifier
     >>> model = RogerClassifier(mutation=Mutation(initial_step=0.1), random_state=0)
-    >>> model.fit([[0], [1]], [0, 1]).coef_
+    >>> model.fit([[0], [1]], [0, 1]).runs_
     array([[1.]])
     """
 

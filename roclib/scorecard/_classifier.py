@@ -1,10 +1,8 @@
 """The scorecard as a scikit-learn classifier, and its printed form."""
 
-import math
 from collections.abc import Iterable, Mapping
-from numbers import Integral
 from types import MappingProxyType
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -12,15 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import Tags, estimator_html_repr
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from roclib._checks import check_count, check_range, check_share
+from roclib._checks import check_count
 from roclib._classifier import BinaryClassifier
 from roclib.roc._inputs import as_printed
-from roclib.scorecard._items import Items, candidate_items
+from roclib.scorecard._items import Items
+from roclib.scorecard._problem import Problem
 from roclib.scorecard._risks import held_out_shrinkage, risk_line, risk_table
-from roclib.scorecard._search import Search
 from roclib.scorecard._tables import Categories, as_frame, find_categories, with_codes
-
-_MOST_CANDIDATES = 100_000
 
 
 class ScorecardClassifier(BinaryClassifier):
@@ -124,22 +120,27 @@ class ScorecardClassifier(BinaryClassifier):
         self._categories = find_categories(table := as_frame(X))
         rows, positive, classes = self._training_data(table, y)
         features = np.ascontiguousarray(rows.T)
-        candidates, search = self._search(features, positive)
-        self._check_candidates(candidates)
-        items, points = self._best_card(candidates, search)
+        names = getattr(self, "feature_names_in_", [f"x{at}" for at in range(len(features))])
+        problem = Problem(vars(self), list(names), self._nominal())
+        candidates, items, points = problem.solve(features, positive)
+        problem.check_candidates(candidates)
         totals = points @ items.answers(features)
-        self._check_signs(totals, positive, classes)
+        if self.signs and totals[positive].mean() <= totals[~positive].mean():
+            other, event = classes.tolist()
+            raise ValueError(
+                f"The data contradict signs={self.signs!r}: no such card gives higher totals to "
+                f"the class {event!r}. A sign of 1 means that higher values make {event!r} more "
+                f"likely. If you meant {other!r}, fit the card to y == {other!r}."
+            )
 
         def totals_of(training: NDArray[np.bool_]) -> NDArray:
-            items, points = self._best_card(
-                *self._search(features[:, training], positive[training])
-            )
+            _, items, points = problem.solve(features[:, training], positive[training])
             return points @ items.answers(features)
 
         shrinkage = held_out_shrinkage(rows, positive, n_folds, totals_of) if n_folds else 1.0
         intercept, self._slope = risk_line(totals, positive, shrinkage)
 
-        self._store(candidates, items, points, features)
+        self._store(candidates, items, points, features, np.array(names, str))
         possible = items.possible_totals(points)
         self.risk_table_ = risk_table(possible, totals, positive, intercept, self._slope)
         negative = possible[intercept + self._slope * possible <= 0]
@@ -204,14 +205,16 @@ class ScorecardClassifier(BinaryClassifier):
                 question = " is missing"
             elif (dtype := self._categories.get(self._columns[at])) is not None:
                 question = f" > {cut}" if dtype.ordered else f" is {cut}"
+            elif self._is_yes_or_no[at]:
+                question = ": yes"
             else:
-                question = (
-                    ": yes" if self._is_yes_or_no[at] else f" > {str(cut).removesuffix('.0')}"
-                )
+                question = f" > {str(cut).removesuffix('.0')}"
             questions.append(name + question)
         return questions
 
-    def _store(self, candidates: Items, items: Items, points: NDArray, features: NDArray) -> None:
+    def _store(
+        self, candidates: Items, items: Items, points: NDArray, features: NDArray, names: NDArray
+    ) -> None:
         """Set the attributes that describe the items, with each category's code as its level."""
 
         def as_given(column: int, values: NDArray) -> NDArray:
@@ -230,7 +233,7 @@ class ScorecardClassifier(BinaryClassifier):
         has_levels = any(column in self._categories for column in items.columns)
         self.items_ = pd.DataFrame(
             {
-                "feature": np.array(self._names())[items.columns],
+                "feature": names[items.columns],
                 "cut": np.array(cuts, object if has_levels else float),
                 "points": points,
             }
@@ -251,102 +254,15 @@ class ScorecardClassifier(BinaryClassifier):
         table = as_frame(X)
         if self._categories and not isinstance(table, pd.DataFrame):
             raise ValueError("The card was fitted to categories, so X must be a DataFrame.")
-        if "y" not in options:  # Another order of columns must not be reported as wrong types.
+        if isinstance(table, pd.DataFrame) and "y" not in options:
+            # Another order of the columns must not be reported as wrong types.
             validate_data(self, table, reset=False, skip_check_array=True)
         result = super()._validated(
             with_codes(table, self._categories), ensure_all_finite="allow-nan", **options
         )
         return (as_printed(result[0]), result[1]) if "y" in options else as_printed(result)
 
-    def _search(self, features: NDArray, positive: NDArray[np.bool_]) -> tuple[Items, Search]:
-        """The candidate items, and the search among them, with every setting checked."""
-        if len(features) * check_count("n_cuts", self.n_cuts) > _MOST_CANDIDATES:
-            raise ValueError(
-                f"{len(features):,} features with n_cuts={self.n_cuts} could give more than the "
-                f"limit of {_MOST_CANDIDATES:,} candidate items. Use fewer features or fewer cuts."
-            )
-        classes = [features.compress(rows, axis=1) for rows in (~positive, positive)]
-        candidates = candidate_items(classes, self._nominal(), self.n_cuts)
-        # "Is missing" has no sign, and does not put a required feature's values on the card.
-        asks_value = ~np.isnan(candidates.values)
-        columns = np.where(asks_value, candidates.columns, -1)
-        return candidates, Search(
-            [candidates.bits(part) for part in classes],
-            (classes[0].shape[1], classes[1].shape[1]),
-            columns,
-            self._signs()[columns] * asks_value,
-            self._required().intersection(columns.tolist()),  # A fold may lack a feature's values.
-            check_count("max_points", self.max_points),
-            check_share("smoothing", self.smoothing),
-            (0.0, 1.0) if self.fpr_range is None else check_range("fpr_range", self.fpr_range),
-            check_count("beam_width", self.beam_width),
-        )
-
-    def _best_card(self, candidates: Items, search: Search) -> tuple[Items, NDArray[np.int64]]:
-        chosen, points = np.array(search.best_card(self.n_items), np.int64).reshape(-1, 2).T
-        return candidates.take(chosen), points // max(1, math.gcd(*points))
-
-    def _check_candidates(self, candidates: Items) -> None:
-        if not len(candidates.columns):
-            raise ValueError("Every feature is constant, so there is no item to put on a card.")
-        if constant := self._required().difference(
-            candidates.columns[~np.isnan(candidates.values)]
-        ):
-            name = self._names()[min(constant)]
-            raise ValueError(f"The required feature {name!r} is constant, so it has no cut.")
-
-    def _check_signs(self, totals: NDArray, positive: NDArray[np.bool_], classes: NDArray) -> None:
-        if self.signs and totals[positive].mean() <= totals[~positive].mean():
-            other, event = classes.tolist()
-            raise ValueError(
-                f"The data contradict signs={self.signs!r}: no such card gives higher totals to "
-                f"the class {event!r}. A sign of 1 means that higher values make {event!r} more "
-                f"likely. If you meant {other!r}, fit the card to y == {other!r}."
-            )
-
-    def _required(self) -> set[int]:
-        listed = [] if self.required is None else self.required
-        listed = [listed] if isinstance(listed, str) or not isinstance(listed, Iterable) else listed
-        required = {self._position("required", feature) for feature in listed}
-        if len(required) > check_count("n_items", self.n_items):
-            raise ValueError(
-                f"{len(required)} required features do not fit in n_items={self.n_items}."
-            )
-        return required
-
-    def _signs(self) -> NDArray[np.float64]:
-        """Each feature's sign, or 0."""
-        signs, given = np.zeros(self.n_features_in_), {} if self.signs is None else self.signs
-        if not isinstance(given, Mapping) or any(sign not in (1, -1) for sign in given.values()):
-            raise ValueError(f"signs must be a dict from features to 1 or -1, not {given!r}.")
-        for feature, sign in given.items():
-            if signs[at := self._position("signs", feature)] == -sign:
-                raise ValueError(f"signs gives {self._names()[at]!r} both 1 and -1.")
-            if at in self._nominal():
-                raise ValueError(
-                    f"signs has {self._names()[at]!r}, whose categories have no order. Make it an "
-                    "ordered categorical, or leave it out of signs."
-                )
-            signs[at] = sign
-        return signs
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
-
-    def _names(self) -> list[str]:
-        unnamed = [f"x{column}" for column in range(self.n_features_in_)]
-        return list(getattr(self, "feature_names_in_", unnamed))
-
-    def _position(self, argument: str, feature: object) -> int:
-        if isinstance(feature, str) and feature in self._names():
-            return self._names().index(feature)
-        is_position = isinstance(feature, Integral) and not isinstance(feature, bool)
-        if is_position and feature in range(self.n_features_in_):
-            return int(cast(Integral, feature))
-        names = ", ".join(map(repr, self._names()[:50])) + ", ..." * (self.n_features_in_ > 50)
-        raise ValueError(
-            f"{argument} has {feature!r}, which is not the name or position of a feature. The "
-            f"features are {names}."
-        )

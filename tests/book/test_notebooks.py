@@ -189,7 +189,6 @@ def test_an_edit_on_one_side_makes_the_notebook_stale(page, suffix, old, new):
 
 
 BAD_CELLS = {
-    "import warnings; warnings.warn('careful')": "writes to stderr",
     "import pytest; print(pytest.__file__)": "shows a path",
     "import matplotlib.pyplot as plt; plt.plot([0, 1]); plt.show()": "needs a caption",
     ":tags: [claims]\n\nfrom rocbook import claim; claim(1 > 2, 'Up.')": "no longer holds: Up.",
@@ -204,3 +203,13 @@ def test_every_bad_cell_is_reported_each_time(write_page):
             refresh(page)
         assert [said for said in BAD_CELLS.values() if said not in str(refusal.value)] == []
     assert not page.with_suffix(".ipynb").exists()
+
+
+def test_a_warning_fails_the_check_but_only_stays_out_of_a_readers_notebook(write_page, capsys):
+    code = "import warnings; warnings.warn('care' + 'ful'); print('done')"
+    page = write_page(f"```{{code-cell}} ipython3\n{code}\n```\n")
+    stored = refresh(page).read_text("utf-8")
+    assert "gave a warning" in capsys.readouterr().out
+    assert ("done\\n" in stored, "careful" in stored) == (True, False)
+    with pytest.raises(ChapterError, match=r"writes to stderr:\n.*careful"):
+        commands.check([page.stem], page.parent)

@@ -66,7 +66,10 @@ def test_heavy_decay_leaves_only_the_weighted_prior(sample, alpha):
 def test_a_decaying_weight_reaches_0_without_passing_through_the_denormals(sample):
     X, y = sample
     X[:, 2] = 0  # Nothing but the decay acts on this column's weights, and it halves them.
-    models = (mlp(alpha=5, learning_rate=0.1, n_epochs=n).fit(X, y) for n in range(1, 160, 4))
+    models = (
+        mlp(alpha=5, learning_rate=0.1, n_epochs=n, standardize=False).fit(X, y)
+        for n in range(1, 160, 4)
+    )
     sizes = np.abs([model.hidden_weights_[:, 2] for model in models])
     assert not sizes[-1].any()
     assert np.finfo("f4").tiny < sizes[sizes > 0].min() ** 2 < 1e-20
@@ -136,11 +139,11 @@ def test_bad_settings_are_refused(sample, change, message):
 def test_values_too_large_for_float32_are_refused(sample):
     X, y = sample
     X[0, 0] = -1e30
-    with pytest.raises(ValueError, match=r"X holds a value of size 1e\+30; standardise"):
-        mlp().fit(X, y)
+    with pytest.raises(ValueError, match=r"X holds a value of size 1e\+30; set standardize"):
+        mlp(standardize=False).fit(X, y)
 
 
 def test_weights_that_overflow_are_refused(sample):
     X, y = sample
     with pytest.raises(ValueError, match="The weights overflowed: lower learning_rate"):
-        mlp(learning_rate=1e18).fit(X * 1e17, y)
+        mlp(learning_rate=1e18, standardize=False).fit(X * 1e17, y)

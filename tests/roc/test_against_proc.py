@@ -81,9 +81,10 @@ def test_interval(y, score, r):
             auc_interval(y, score)
         return
     with pytest.warns(match="is no interval") if r["delong_var"] == 0 else nullcontext():
-        ours = auc_interval(y, score)
+        ours = auc_interval(y, score, method="delong")
     expected = [r["auc"], r["delong_var"], *r["delong_ci95"]]
     assert [ours.auc, ours.variance, ours.low, ours.high] == near(expected)
+    assert auc_interval(y, score).variance == ours.variance
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
@@ -93,7 +94,9 @@ def test_paired_test(case):
         with pytest.raises(ValueError, match="1 positive"):
             compare_auc(*inputs)
         return
-    ours = compare_auc(*inputs)
+    ours = compare_auc(*inputs, method="delong")
+    if min(np.bincount(case["y"])) >= 30 and not {case[s]["auc"] for s in "ab"} & {0, 1}:
+        assert compare_auc(*inputs) == ours
     assert ours.z == near(r["z"])
     assert ours.p_value == pytest.approx(r["p"], rel=1e-9, abs=0)
     assert ours.difference == near(case["a"]["auc"] - case["b"]["auc"])

@@ -63,7 +63,9 @@ def test_copies_of_an_example_within_its_group_add_nothing(copies):
     sample = study(np.random.default_rng(0))
     y, a, b, groups = (np.tile(part, copies) for part in (*sample, np.arange(400).astype(str)))
     assert vars(auc_interval(y, a, groups=groups)) == pytest.approx(vars(auc_interval(*sample[:2])))
-    assert vars(compare_auc(y, a, b, groups=groups)) == pytest.approx(vars(compare_auc(*sample)))
+    copied, plain = compare_auc(y, a, b, groups=groups), compare_auc(*sample)
+    assert (copied.low, copied.high) == pytest.approx((plain.low, plain.high), abs=0.002)
+    assert vars(compare_auc(y, a, b, groups=groups, method="delong")) == pytest.approx(vars(plain))
 
 
 @pytest.mark.parametrize(
@@ -80,9 +82,28 @@ def test_bad_groups_are_refused(groups, message):
         auc_interval([0, 1, 0, 1], [1, 2, 3, 4], groups=groups)
 
 
-def test_a_clustered_variance_of_0_gives_a_warning():
-    with pytest.warns(UserWarning, match="variance is 0"):
-        auc_interval([0, 1, 0, 1], [1, 3, 2, 4], groups=[1, 1, 2, 2])
+def test_copies_do_not_narrow_the_interval_of_a_perfect_score():
+    y, score = np.arange(6) > 2, np.arange(6)
+    copied = auc_interval(y.repeat(50), score.repeat(50), groups=score.repeat(50))
+    assert copied.variance == 0
+    assert copied.low == pytest.approx(auc_interval(y, score).low)
+
+
+@pytest.mark.parametrize("n_groups", [4, 6])
+@pytest.mark.parametrize("are_mixed", [False, True])
+def test_few_groups_still_give_intervals_that_cover(n_groups, are_mixed):
+    rng, groups = np.random.default_rng(0), np.arange(n_groups).repeat(20)
+    y = (np.arange(len(groups)) if are_mixed else groups) % 2 == 0
+    hits = []
+    for _ in range(200):
+        shifts = rng.normal(size=(2, 2 * n_groups))[:, 2 * groups + y]
+        a, b = 0.6 * shifts + 0.8 * rng.normal(size=shifts.shape)
+        a += y * 2**0.5 * norm.ppf(0.8)
+        results = [auc_interval(y, a, groups=groups, method=m) for m in ("score", "delong")]
+        gap = compare_auc(y, a, b, groups=groups)
+        hits.append([*(r.low <= 0.8 <= r.high for r in results), gap.low <= 0.3 <= gap.high])
+    interval, uncorrected, difference = np.mean(hits, axis=0)
+    assert uncorrected < 0.9 < 0.93 < min(interval, difference)
 
 
 @pytest.mark.parametrize("groups", [None, PATIENT])
@@ -101,3 +122,11 @@ def test_summarize_names_a_bad_column():
         summarize([0, 1, 0, 1], {"age": [1, 2, 3, 4], "sex": list("fmmf")})
     with pytest.raises(ValueError, match="no columns"):
         summarize([0, 1, 0, 1], {})
+
+
+def test_summarize_compares_each_index_once_however_many_columns(monkeypatch):
+    calls, equals = [], pd.RangeIndex.equals
+    monkeypatch.setattr(pd.RangeIndex, "equals", lambda a, b: calls.append(1) or equals(a, b))
+    scores = pd.DataFrame(np.random.default_rng(0).normal(size=(8, 200)))
+    assert len(summarize(pd.Series([0, 1] * 4), scores)) == 200
+    assert 0 < len(calls) <= 2 * 200

@@ -42,10 +42,13 @@ def test_net_benefit_matches_dcurves(case):
 @each_case
 def test_the_unpaired_test_matches_proc(case):
     y, risk, n = case["y"], case["risk"], case["first_rows"]
-    result = compare_auc_unpaired(y[:n], risk[:n], y[n:], risk[n:])
+    samples = y[:n], risk[:n], y[n:], risk[n:]
+    result = compare_auc_unpaired(*samples, method="delong")
     assert (result.z, result.p_value) == near((case["unpaired_z"], case["unpaired_p"]))
-    touching = compare_auc_unpaired(y[:n], risk[:n], y[n:], risk[n:], level=1 - result.p_value)
-    assert min(abs(touching.low), abs(touching.high)) == near(0)
+    for method in "score", "delong":
+        p_value = compare_auc_unpaired(*samples, method=method).p_value
+        touching = compare_auc_unpaired(*samples, method=method, level=1 - p_value)
+        assert min(abs(touching.low), abs(touching.high)) == near(0)
 
 
 def test_the_level_and_the_positive_label_are_used():
@@ -78,7 +81,7 @@ def test_bad_input_is_refused(function, y, risk, message):
         ([0.1, 0.2, 0.3, 0.4], "separate"),
         ([0.1, 0.2, 0.2, 0.4], "separate"),
         ([0.4, 0.3, 0.2, 0.1], "separate"),
-        ([0, 1, 0, 1], "no examples once the 4 risk"),
+        ([0, 0, 1, 1], "separate"),
     ],
 )
 def test_a_slope_that_does_not_exist_is_refused(risk, cause):
@@ -86,11 +89,30 @@ def test_a_slope_that_does_not_exist_is_refused(risk, cause):
         calibration([0, 0, 1, 1], risk)
 
 
-def test_risks_of_0_and_1_are_left_out_of_the_regressions_only():
-    y, risk = np.array([*Y, 0, 1, 1]), np.array([*RISK, 0, 0, 1])
-    with pytest.warns(UserWarning, match="3 risk.* exactly 0 or 1, and 1 of them contradict"):
-        result = calibration(y, risk)
-    assert (result.intercept, result.slope) == near((CASES[0]["intercept"], CASES[0]["slope"]))
+def test_risks_that_are_wrongly_1_spoil_the_slope(rng):
+    risk = rng.uniform(0.05, 0.6, 1000)
+    y = rng.random(1000) < risk
+    assert 0.8 < calibration(y, risk).slope < 1.2
+    risk[:100] = 1
+    result = calibration(y, risk)
+    assert result.slope_interval[1] < 0.1
+    assert result.intercept_interval[1] < 0
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32])
+@pytest.mark.parametrize("narrow", ["risk", "thresholds"])
+def test_a_short_float_on_a_threshold_counts_as_equal(dtype, narrow):
+    values = np.arange(1, 100) / 100
+    given = {"y": np.arange(99) % 2, "risk": values, "thresholds": values}
+    result = decision_curve(**given | {narrow: values.astype(dtype)})
+    assert result.net_benefit.tolist() == decision_curve(**given).net_benefit.tolist()
+
+
+@pytest.mark.filterwarnings("error")
+def test_risks_that_are_rightly_0_or_1_hardly_change_the_regressions():
+    y, risk = np.array([*Y, 0, 0, 1]), np.array([*RISK, 0, 0, 1])
+    result, expected = calibration(y, risk), (CASES[0]["intercept"], CASES[0]["slope"])
+    assert (result.intercept, result.slope) == pytest.approx(expected, abs=1e-4)
     assert result.brier == near(np.mean((y - risk) ** 2))
     assert result.observed_over_expected == near(y.sum() / risk.sum())
     assert decision_curve([0, 1], [0, 1], thresholds=[0, 0.99]).net_benefit.tolist() == [0.5, 0.5]

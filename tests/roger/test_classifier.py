@@ -7,7 +7,9 @@ from tests import naive
 
 
 def roger(**changes):
-    return RogerClassifier(max_evaluations=500, random_state=0).set_params(**changes)
+    """The search alone. tests/test_scaling.py covers the standardisation around it."""
+    model = RogerClassifier(max_evaluations=500, standardize=False, random_state=0)
+    return model.set_params(**changes)
 
 
 @pytest.mark.parametrize("ties", ["half", "optimistic"])
@@ -119,7 +121,12 @@ def test_small_numpy_integers_will_do_as_settings(sample):
         ("mutation", 0.1, "a Mutation or None"),
         ("n_jobs", 0, "None or an integer other than 0"),
         ("n_jobs", "all", "None or an integer other than 0"),
-        ("random_state", 0.5, "None, an integer of at least 0 or a numpy RandomState"),
+        (
+            "random_state",
+            0.5,
+            "None, an integer of at least 0, or a numpy Generator or RandomState",
+        ),
+        ("standardize", "no", "True or False"),
     ],
 )
 def test_bad_settings_are_refused(sample, name, value, rule):

@@ -15,7 +15,8 @@ from tests.roger.test_fitness import SCORES, shuffled_labels, whole_numbers
 
 
 def fit(X, y, **options):
-    return RogerClassifier(**{"max_evaluations": 500, "random_state": 0} | options).fit(X, y)
+    model = RogerClassifier(max_evaluations=500, standardize=False, random_state=0)
+    return model.set_params(**options).fit(X, y)
 
 
 def assert_margin_fitness(X, y, margin, tolerance=1e-6, **options):

@@ -9,7 +9,7 @@ import pytest
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from roclib import ScorecardClassifier, auc
+from roclib import ScorecardClassifier
 
 
 def cohort(n_rows=600, seed=0):
@@ -48,7 +48,8 @@ def test_the_card_is_applied_as_printed():
     expected = zip(model.points(new), model.predict_proba(new)[:, 1], strict=True)
     by_hand = [read_card(text, row) for row in new.to_dict("records")]
     assert by_hand == [(total, f"{risk:.1%}") for total, risk in expected]
-    assert (model.decision_function(new) == model.points(new) - model.threshold_).all()
+    np.testing.assert_allclose(expit(model.decision_function(new)), model.predict_proba(new)[:, 1])
+    assert (model.predict(new) == (model.points(new) > model.threshold_)).all()
     assert (model.predict(new) == (model.predict_proba(new)[:, 1] > 0.5)).all()
 
 
@@ -80,9 +81,9 @@ def test_any_two_values_are_told_apart(values):
     assert 0 < model.risk_table_["risk"].min() < model.risk_table_["risk"].max() < 1
 
 
-def test_risks_are_a_logistic_regression_on_the_total():
+def test_without_folds_the_risks_are_a_logistic_regression_on_the_total():
     X, y = cohort(3000)
-    model = ScorecardClassifier().fit(X, y)
+    model = ScorecardClassifier(cv=None).fit(X, y)
     table, totals = model.risk_table_, model.points(X)[:, None]
     assert (np.diff(table["risk"]) > 0).all()
     assert table[["rows", "positives"]].sum().tolist() == [len(y), y.sum()]
@@ -106,17 +107,55 @@ def test_a_required_feature_appears(required):
     assert "noise" in model.items_["feature"].tolist()
 
 
-def test_signs_are_kept_even_against_the_data():
-    X, y = cohort()
-    model = ScorecardClassifier(n_items=1, required=["hdl"], signs={"hdl": 1}).fit(X, y)
-    assert model.items_[["feature", "points"]].values.tolist() == [["hdl", 1]]
-    assert auc(y, model.points(X)) < 0.5
-    assert model.risk_table_["risk"].tolist() == [y.mean()] * 2
+def test_a_sign_is_kept_even_against_the_data():
+    model = ScorecardClassifier(required=["hdl"], signs={"hdl": 1}).fit(*cohort())
+    assert (model.items_.query("feature == 'hdl'")["points"] > 0).tolist() == [True]
 
-    model = ScorecardClassifier(signs={"smoker": -1}).fit(X[["smoker"]], y)
-    assert model.items_.empty
-    assert "No item" in str(model)
-    assert model.predict_proba(X[["smoker"]])[:, 1] == pytest.approx(y.mean(), abs=0.002)
+
+@pytest.mark.parametrize("required", [None, "age"])
+def test_signs_that_leave_no_useful_card_are_refused_with_the_class(required):
+    X, died = cohort()
+    model = ScorecardClassifier(n_items=1, signs={"age": 1, "smoker": 1}, required=required)
+    with pytest.raises(ValueError, match=r"signs=\{'age': 1, 'smoker': 1\}.* class 'survived'"):
+        model.fit(X.loc[:, ["age", "smoker"]].round(-1), np.where(died, "died", "survived"))
+
+
+def test_the_table_names_its_class_unless_the_labels_mark_the_event():
+    X, y = cohort()
+    for labels, heading in [
+        (np.where(y, "died", "survived"), "Probability of 'survived'"),
+        (y + 1, "Probability of 2"),
+        (y, "Risk"),
+        (2 * y - 1, "Risk"),
+    ]:
+        model = ScorecardClassifier(cv=None).fit(X, labels)
+        assert re.search(f"Total +{heading}\n", str(model))
+        assert heading in model._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("cut", "values", "dtype"),
+    [
+        (5000000.3, [5000000.2, 5000000.3, 5000000.4, 5000000.5, 5000000.6], float),
+        (2000000.2, [2000000.1, 2000000.2, 2000000.25], float),
+        (0.1, [0.1, 0.1000001, 0.2], np.float32),
+        (3e15, [3e15, 3.1e15], np.float32),
+    ],
+)
+def test_an_item_holds_exactly_when_the_printed_value_is_above_the_printed_cut(cut, values, dtype):
+    X = np.repeat([cut, np.nextafter(cut, np.inf)], 5)[:, None]
+    model = ScorecardClassifier().fit(X, X[:, 0] > cut)
+    assert model.items_["cut"].tolist() == [cut]
+    assert model.points(np.array(values, dtype)[:, None]).tolist() == [v > cut for v in values]
+
+
+@pytest.mark.parametrize("usual", [0, 50, np.nan], ids=["zero", "imputed", "missing"])
+def test_a_value_that_most_rows_share_leaves_the_cuts_to_the_others(rng, usual):
+    x = np.where(rng.random(5000) < 0.9, usual, rng.uniform(0, 100, 5000))
+    y = rng.random(5000) < np.where(x > 75, 0.6, 0.2)
+    model = ScorecardClassifier().fit(x[:, None], y)
+    assert len(model.cuts_[0]) == 7
+    assert model.items_["cut"].between(70, 80).any()
 
 
 @pytest.mark.parametrize(
@@ -127,13 +166,17 @@ def test_signs_are_kept_even_against_the_data():
         ({"max_points": 10**9}, "max_points must be at most 20"),
         ({"n_cuts": 10**9}, "n_cuts must be at most 100"),
         ({"beam_width": 10**9}, "beam_width must be at most"),
+        ({"cv": 1}, "cv must be an integer of at least 2"),
         ({"smoothing": np.nan}, "smoothing must be a number"),
         ({"fpr_range": (0.5, 0.1)}, "fpr_range must be"),
         ({"n_items": 1, "required": ["age", "hdl"]}, "2 required features do not fit"),
-        ({"required": ["weight"]}, "required has 'weight'"),
+        (
+            {"required": ["weight"]},
+            "required has 'weight'.* are 'age', 'smoker', 'hdl', 'noise', 'site'",
+        ),
         ({"required": [5]}, "required has 5"),
         ({"required": ["site"]}, "'site' is constant"),
-        ({"signs": {"weight": 1}}, "signs has 'weight'"),
+        ({"signs": {"weight": 1}}, "signs has 'weight'.* are 'age', 'smoker'"),
         ({"signs": {"age": "+"}}, "signs must be a dict"),
         ({"signs": [1, 1, -1, 1]}, "signs must be a dict"),
         ({"signs": {"age": 1, 0: -1}}, "signs gives 'age' both"),
@@ -147,7 +190,11 @@ def test_impossible_settings_are_refused(options, message):
 
 @pytest.mark.parametrize(
     ("X", "message"),
-    [([[1], [np.nan]], "NaN"), ([[1], [1]], "constant"), (np.eye(2, 20_000), "limit of 100,000")],
+    [
+        ([[1], [np.inf]], "infinity"),
+        ([[1], [1]], "constant"),
+        (np.eye(2, 20_000), "limit of 100,000"),
+    ],
 )
 def test_unusable_data_is_refused(X, message):
     with pytest.raises(ValueError, match=message):

@@ -8,6 +8,7 @@ import pytest
 from roclib import ScorecardClassifier, auc, roc_curve
 from roclib._kernels import scorecard as kernels
 from roclib.scorecard import _search
+from roclib.scorecard._problem import Problem
 
 
 def plain_area(totals, y, points, smoothing, fpr_range):
@@ -24,6 +25,10 @@ def answers(model, X):
     return np.hstack([X[:, [feature]] > cuts for feature, cuts in enumerate(model.cuts_)])
 
 
+def search_of(model, X, y):
+    return Problem(model.get_params(), range(X.shape[1]), ()).search(X.T, y)[1]
+
+
 def problem(seed, sizes=(70, 40), width=3):
     rng, y = np.random.default_rng(seed), np.repeat([False, True], sizes)
     return rng.normal(size=(len(y), width)) + np.outer(y, rng.normal(size=width)), y
@@ -36,7 +41,7 @@ def test_the_kernel_rates_every_item_as_its_plain_twin_does(sizes, fpr_range, sm
     X, y = problem(0, sizes)
     options = {"max_points": 3, "n_cuts": 2, "smoothing": smoothing, "fpr_range": fpr_range}
     model = ScorecardClassifier(**options).fit(X, y)
-    search, items = model._search(X, y, 5), answers(model, X)
+    search, items = search_of(model, X, y), answers(model, X)
     for card in ((0, 3),), ((0, -2), (1, 3), (2, -3)):
         totals = sum(points * items[:, item] for item, points in card)
         for item, (area, points) in enumerate(zip(*search.rate_items(card), strict=True)):
@@ -71,7 +76,7 @@ def test_two_items_are_the_best_of_all_cards(seed, fpr_range):
 def test_no_exchange_of_one_item_improves_the_card(seed):
     X, y = problem(seed, width=6)
     model = ScorecardClassifier(n_items=4, n_cuts=3, smoothing=0, beam_width=1).fit(X, y)
-    card, items = dict(model._search(X, y, 4).best_card(4)), answers(model, X)
+    card, items = dict(search_of(model, X, y).best_card(4)), answers(model, X)
     totals = items[:, list(card)] @ list(card.values())
     assert auc(y, totals) == auc(y, model.points(X))
     for old, new, points in product(card, range(items.shape[1]), range(-5, 6)):
@@ -96,7 +101,9 @@ def test_the_kernels_stay_within_their_arrays(monkeypatch):
         )
 
     X, y = problem(1, (20, 66), 2)
-    model = ScorecardClassifier(n_items=3, max_points=2, n_cuts=2, smoothing=1, beam_width=2)
+    model = ScorecardClassifier(
+        n_items=3, max_points=2, n_cuts=2, smoothing=1, beam_width=2, cv=None
+    )
     compiled = [model.fit(sign * X, y).items_ for sign in (1, -1)]
     monkeypatch.setattr(kernels, "_count_bits", lambda word: int(word).bit_count())
     for name in "count_by_total", "best_points":

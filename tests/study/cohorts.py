@@ -35,6 +35,10 @@ def cohort_of(X, y, groups=None):
         for name, column in X.items()
     )
     return Cohort(
+        compared={},
+        subgroups={},
+        rows=pd.Series(X.index + 1),
+        encoding=None,
         X=X,
         y=np.asarray(y),
         groups=groups,

@@ -10,7 +10,6 @@ from roclib._logistic import COSTS, chosen_cost, fixed_logistic, tuned_logistic
 from roclib.study.evaluate._cross_validation import as_sample
 from roclib.study.evaluate._decisions import choose_threshold
 from roclib.study.evaluate._findings import Goal
-from roclib.study.model import _fitting
 from roclib.study.model._fitting import Sample, Training, fit_scorer, learn, plan, rows_for_margin
 from roclib.study.model._scorer import MODEL_NAMES, learn_features, standardised
 from tests.study.cohorts import clinic, cohort_of
@@ -105,15 +104,12 @@ def test_one_wild_value_does_not_set_the_scale(wild):
 def test_the_margin_is_chosen_once_for_each_training_and_then_fixed(monkeypatch):
     fits = []
 
-    class Watched(RogerClassifier):
-        def fit(self, X, y):
-            asked = self.margin
-            fitted = RogerClassifier(**self.get_params() | {"max_evaluations": 500}).fit(X, y)
-            vars(self).update(vars(fitted))
-            fits.append((self.init, asked, len(X), self.margin_))
-            return self
+    def watched_fit(model, X, y, fit=RogerClassifier.fit):
+        fit(model.set_params(max_evaluations=500), X, y)
+        fits.append((model.init, model.margin, len(X), model.margin_))
+        return model
 
-    monkeypatch.setattr(_fitting, "RogerClassifier", Watched)
+    monkeypatch.setattr(RogerClassifier, "fit", watched_fit)
     learnt = learnt_on_all_rows("roger", as_sample(cohort_of(*clinic(6000))))
     margin = learnt.settings["margin"]
     assert fits[0] == ("means", "auto", 5000, margin)

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
-from scipy.stats import binomtest
+from scipy.special import expit, logit
+from scipy.stats import t
+from sklearn.linear_model import LogisticRegression
 
 from roclib import auc, auc_interval, compare_auc
 from roclib.study.evaluate._performance import measure
@@ -53,16 +54,17 @@ def test_calibration_and_net_benefit_match_r(name):
 
 
 @pytest.mark.parametrize("name", ["balanced", "heavy_ties", "ordinal5", "imbalance_1_50"])
-def test_aucs_and_their_difference_match_proc(name):
+def test_the_aucs_match_proc_and_have_the_librarys_intervals(name):
     case = cases("proc.json")[name]
     y, a, b = np.array(case["y"], bool), np.array(case["score_a"]), np.array(case["score_b"], float)
     found = as_json(measure(y, a, expit(a), a > 0, compared={"old": b}))
     (old,) = found["compared"]
-    for ours, theirs in (found, case["a"]), (old, case["b"]):
+    for ours, theirs, score in (found, case["a"], a), (old, case["b"], b):
+        expected = auc_interval(y, score)
         assert ours["auc"] == pytest.approx(theirs["auc"])
-        assert ours["auc_interval"] == pytest.approx(theirs["delong_ci95"])
-    error = np.ptp(old["difference_interval"]) / (2 * 1.959964)
-    assert old["difference"] / error == pytest.approx(case["delong_paired"]["z"], rel=1e-5)
+        assert ours["auc_interval"] == [expected.low, expected.high]
+    gap = compare_auc(y, a, b)
+    assert old["difference_interval"] == [gap.low, gap.high]
 
 
 def test_the_keys_are_fixed(sample):
@@ -104,7 +106,7 @@ def test_copies_of_a_patients_row_do_not_narrow_the_intervals(sample):
         lambda p: p.calibration.slope,
         lambda p: p.at_threshold.ppv,
     ):
-        assert astuple(get(copied)) == pytest.approx(astuple(get(once)))
+        assert astuple(get(copied)) == pytest.approx(astuple(get(once)), abs=0.02)
 
 
 def test_a_compared_score_is_paired_on_the_rows_that_have_it(sample, rng):
@@ -155,18 +157,30 @@ def test_constant_risks_have_no_slope(risk, ratio):
     assert "cannot be estimated" in found["calibration"]["note"]
 
 
-def test_risks_of_0_and_1_count_in_the_brier_score_but_not_in_the_slope(sample):
+def test_with_few_groups_the_slope_has_the_corrected_sandwich_interval(rng):
+    groups, risks = np.arange(800) // 100, expit(rng.normal(-1, 1.2, 800))
+    y = rng.random(800) < expit(rng.uniform(0.2, 1.8, 8)[groups] * logit(risks))
+    X = np.column_stack([np.ones(800), logit(risks)])
+    fit = LogisticRegression(C=1e12, fit_intercept=False, tol=1e-10).fit(X, y)
+    fitted = fit.predict_proba(X)[:, 1]
+    bread = np.linalg.inv(X.T * fitted * (1 - fitted) @ X)
+    scores = pd.DataFrame(X * (y - fitted)[:, None]).groupby(groups).sum().to_numpy()
+    error = np.sqrt(8 / 7 * (bread @ scores.T @ scores @ bread)[1, 1])
+    slope = measured(y, risks, groups=groups).calibration.slope
+    assert slope.high - slope.value == pytest.approx(t.ppf(0.975, 7) * error, rel=1e-4)
+
+
+def test_risks_that_are_wrongly_0_and_1_count_in_the_slope(sample):
     y, risks = sample
     found = measured([*y, True, False], [*risks, 0, 1]).calibration
     rest = measured(y, risks).calibration
-    assert found.slope == rest.slope
+    assert found.slope.high < rest.slope.low
     assert found.brier == pytest.approx((400 * rest.brier + 2) / 402)
-    assert "omit 2 rows" in found.note
 
 
 def test_perfect_separation_of_a_few_rows_does_not_claim_certainty():
     found = measured(np.arange(20) >= 17, np.linspace(0.1, 0.9, 20))
-    assert astuple(found.auc) == pytest.approx((1, *binomtest(3, 3).proportion_ci(method="wilson")))
+    assert found.auc.low < 0.7 < found.auc.high == 1
 
 
 def test_one_event_gives_no_auc_and_no_events_give_an_error(sample):

@@ -294,7 +294,7 @@ def test_the_methods_name_each_step_and_the_settings_that_were_chosen(folder, re
     assert f"C was {models['logistic']['settings']['C']:g}." in text
     assert f"it was {models['mlp']['settings']['alpha']:g}." in text
     assert "resamples of groups" in text
-    assert "that of =old by Obuchowski's paired method" in text
+    assert "that of =old in the rows that had the existing score, by the score intervals" in text
 
 
 def test_held_out_predictions_give_the_aucs_and_are_written_only_when_asked(

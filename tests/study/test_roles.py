@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from roclib.study.columns._cohort import Cohort
 from roclib.study.columns._outcome import labelled_rows
 from roclib.study.read._table import read_table
 
@@ -57,9 +56,3 @@ def test_rows_are_labelled_without_reading_any_predictor(clinic):
     assert (kept.groups.tolist(), kept.rows_left_out) == ([0, 0, 1, 1, 2], {"no group": 1})
     assert kept.table.cells["age"].tolist() == clinic["age"][[0, 1, 3, 4, 5]].tolist()
     assert kept.table.columns["age"].index.tolist() == kept.rows.tolist() == [1, 2, 4, 5, 6]
-
-
-def test_a_pickled_cohort_without_the_later_fields_gets_their_defaults():
-    cohort = Cohort.__new__(Cohort)
-    cohort.__setstate__({"target": "outcome"})
-    assert (cohort.compared, cohort.subgroups, cohort.rows, cohort.encoding) == ({}, {}, None, None)

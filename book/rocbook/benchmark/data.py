@@ -99,7 +99,8 @@ def _read(file: str) -> pd.DataFrame:
     path = _folder() / file
     if path.suffix == ".data":  # Numbers between spaces, with the labels in a file of their own.
         table = pd.read_csv(path, sep=r"\s+", header=None).add_prefix("x")
-        return table.assign(label=np.loadtxt(path.with_suffix(".labels"), dtype=int))
+        labels = pd.read_csv(path.with_suffix(".labels"), names=["label"])
+        return pd.concat([table, labels], axis=1)
     text = path.read_text(encoding="latin-1")
     names = re.findall(r"^@attribute\s+(\S+)", text, re.MULTILINE | re.IGNORECASE)
     table = pd.read_csv(

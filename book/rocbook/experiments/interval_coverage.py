@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import ndtr, ndtri
@@ -170,3 +171,21 @@ BANDS = Experiment(
     _band,
     _MEASURES,
 )
+
+
+def summary() -> pd.DataFrame:
+    """The lowest and the mean coverage of each function, by default and by DeLong's method."""
+    rows, clustered = INDEPENDENT.stored(), CLUSTERED.stored()
+    is_paired, is_large = rows["function"] == "compare_auc", rows["positives"] >= 30
+    rows.loc[is_paired, "function"] += np.where(
+        is_large[is_paired], ", 30 or more positives", ", under 30 positives"
+    )
+    clustered["function"] += ", with groups"
+    coverage = pd.concat([rows, clustered]).groupby(["method", "function"], sort=False)["coverage"]
+    columns = {
+        f"{title}, {statistic}": values[method]
+        for method, title in (("score", "Default"), ("delong", "DeLong"))
+        for statistic, values in (("lowest", coverage.min()), ("mean", coverage.mean()))
+    }
+    table = pd.DataFrame(columns).rename_axis(None)
+    return table.loc[[*sorted(set(rows["function"])), *clustered["function"].unique()]]

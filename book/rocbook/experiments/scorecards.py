@@ -4,6 +4,7 @@ Cross-validation changes only a card's risks, so most experiments save its time 
 """
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.metrics import log_loss
 from sklearn.model_selection import train_test_split
@@ -81,6 +82,21 @@ def _calibration(dataset: str, repetition: int) -> list[Row]:
             {"method": method, "minority": minority, "slope": slope, "log_loss": log_loss(y, risks)}
         )
     return rows
+
+
+def median_slopes() -> pd.DataFrame:
+    """The median over datasets of the held-out calibration slope, with and without shrinking."""
+    slopes = CALIBRATION.stored().pivot_table("slope", ["dataset", "minority"], "method")
+    in_benchmark = slopes.index.isin(NAMES, level="dataset")
+    is_small = slopes.index.get_level_values("minority") < 60
+    subsets = {
+        "The benchmark": in_benchmark,
+        "Its small datasets": in_benchmark & is_small,
+        "The book's own datasets": ~in_benchmark,
+        "Their small datasets": ~in_benchmark & is_small,
+    }
+    medians = {f"{name} ({rows.sum()})": slopes[rows].median() for name, rows in subsets.items()}
+    return pd.DataFrame(medians).T.rename_axis(columns=None)
 
 
 def _benchmark_tasks() -> list[Task]:

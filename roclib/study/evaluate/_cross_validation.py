@@ -27,9 +27,11 @@ from roclib.study.evaluate._findings import (
     Threshold,
 )
 from roclib.study.evaluate._intervals import (
+    auc_estimate,
     bootstrap_aucs,
+    cross_validated_difference,
+    cross_validated_interval,
     degrees_of_freedom,
-    percentile_interval,
     resamples_for,
     with_refitting,
 )
@@ -254,12 +256,13 @@ def _judge(
     draws = bootstrap_aucs(y, scores, folds, groups, resamples=resamples_for(len(y)), seed=seed)
     resampled = dict(zip(runs, draws, strict=True))
     freedom = degrees_of_freedom(y, folds, groups)
-    models, changes = {}, {}
+    models, changes, estimates = {}, {}, {}
     for name, run in runs.items():
         curves = [roc_curve(y[folds == k], run.scores[folds == k]) for k in range(FOLDS)]
         aucs = tuple(curve.auc for curve in curves)
         changes[name] = _inner_aucs(run, sample, folds) - np.array(aucs)[:, np.newaxis]
-        fixed = percentile_interval(float(np.mean(aucs)), resampled[name], freedom)
+        estimates[name] = auc_estimate(float(np.mean(aucs)), resampled[name], y, run.scores, groups)
+        fixed = cross_validated_interval(estimates[name], resampled[name], freedom)
         threshold = _threshold(run, [d.threshold for d in run.decisions], sample, folds)
         assert threshold is not None
         models[name] = ModelFindings(
@@ -278,8 +281,8 @@ def _judge(
     differences = []
     pairs = combinations(sorted(runs, key=lambda name: name == _BASELINE), 2)
     for first, second in sorted(pairs, key=lambda pair: _BASELINE not in pair):
-        gap = models[first].auc.value - models[second].auc.value
-        fixed = percentile_interval(gap, resampled[first] - resampled[second], freedom)
+        gaps = resampled[first] - resampled[second]
+        fixed = cross_validated_difference(estimates[first], estimates[second], gaps, freedom)
         estimate = with_refitting(fixed, changes[first] - changes[second], lowest=-1.0)
         differences.append(Difference(first, second, estimate))
     return models, tuple(differences)

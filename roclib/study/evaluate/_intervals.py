@@ -1,5 +1,7 @@
 """Confidence intervals that allow for correlation between the rows of a group."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import norm, t
@@ -8,6 +10,7 @@ from roclib._parallel import run_jobs
 from roclib._seeds import spawn_streams
 from roclib.roc._curve import _wilson_interval
 from roclib.roc._delong import effective_size, normal_quantile, student_quantile
+from roclib.roc._score_interval import AucEstimate, difference_interval, estimate_auc
 from roclib.study.columns._cohort import groups_by_class
 from roclib.study.evaluate._findings import LEVEL, Estimate
 from roclib.study.model._fitting import FOLDS
@@ -115,6 +118,32 @@ def percentile_interval(value: float, resampled: NDArray, freedom: int) -> Estim
     tail = norm.cdf(t.ppf((1 - LEVEL) / 2, freedom))
     low, high = np.quantile(resampled, [tail, 1 - tail])
     return Estimate(value, min(float(low), value), max(float(high), value))
+
+
+def auc_estimate(
+    value: float, resampled: NDArray, y: NDArray[np.bool_], scores: NDArray, groups: NDArray
+) -> AucEstimate:
+    """A mean AUC over folds with its bootstrap variance, from which a score interval follows."""
+    found = estimate_auc(scores, y, groups if np.bincount(groups).max() > 1 else None, _Z)
+    return replace(found, auc=value, variance=float(resampled.var(ddof=1)))
+
+
+def cross_validated_interval(found: AucEstimate, resampled: NDArray, freedom: int) -> Estimate:
+    """The percentile interval, extended to the score interval.
+
+    Resamples cannot show errors that the sample lacks, so near an AUC of 1 they vary too little.
+    """
+    ends, (low, high) = percentile_interval(found.auc, resampled, freedom), found.interval(_Z)
+    return Estimate(found.auc, min(ends.low, low), max(ends.high, high))
+
+
+def cross_validated_difference(
+    a: AucEstimate, b: AucEstimate, resampled: NDArray, freedom: int
+) -> Estimate:
+    """The percentile interval of a − b, unless a model made no error that could be resampled."""
+    if 1 in (a.auc, b.auc):
+        return Estimate(a.auc - b.auc, *difference_interval(a, b, 0.0, _Z)[:2])
+    return percentile_interval(a.auc - b.auc, resampled, freedom)
 
 
 def with_refitting(fixed: Estimate, changes: NDArray, lowest: float) -> Estimate:

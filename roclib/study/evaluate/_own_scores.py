@@ -10,9 +10,10 @@ from roclib.roc._inputs import as_positive_mask, as_scores, as_vector, check_row
 from roclib.study.columns._cohort import groups_by_class
 from roclib.study.evaluate._intervals import (
     RESAMPLES,
+    auc_estimate,
     bootstrap_aucs,
+    cross_validated_interval,
     degrees_of_freedom,
-    percentile_interval,
 )
 from roclib.study.model._fitting import FOLDS, split_into_folds
 
@@ -73,9 +74,10 @@ def cross_validated_auc(
 ) -> AucInterval:
     """The mean AUC over folds, with a 95% confidence interval.
 
-    The interval is a percentile bootstrap that resamples whole groups within each fold. It holds
-    the scores fixed, so it omits the variation from refitting a model and can be too narrow.
-    :func:`~roclib.run_study` starts from this interval, and widens it to include that variation.
+    The interval is a percentile bootstrap that resamples whole groups within each fold. It is
+    extended to include the score interval of :func:`~roclib.auc_interval` for the same variance,
+    which matters near an AUC of 1. It describes the models that gave these scores.
+    :func:`~roclib.run_study` widens it to include the variation from refitting them.
 
     Parameters
     ----------
@@ -124,10 +126,10 @@ def cross_validated_auc(
     (resampled,) = bootstrap_aucs(
         positive, scores[np.newaxis], fold_codes, codes, resamples=n_resamples, seed=seed
     )
-    ends = percentile_interval(value, resampled, degrees_of_freedom(positive, fold_codes, codes))
-    return AucInterval(
-        auc=value, variance=float(resampled.var(ddof=1)), low=ends.low, high=ends.high
-    )
+    found = auc_estimate(value, resampled, positive, scores, codes)
+    freedom = degrees_of_freedom(positive, fold_codes, codes)
+    ends = cross_validated_interval(found, resampled, freedom)
+    return AucInterval(auc=value, variance=found.variance, low=ends.low, high=ends.high)
 
 
 def _group_codes(groups: ArrayLike | None, length: int) -> NDArray[np.intp]:

@@ -52,7 +52,8 @@ def of_study(cohort: Cohort, evaluation: Evaluation) -> list[str]:
         "scaling, tuning, calibration and the choice of the threshold were repeated within each "
         "training set. We report the mean of the folds' areas under the ROC curve (AUC). Its "
         f"{LEVEL:.0%} confidence interval, and those of the paired differences between models, "
-        f"came from {design.resamples:,} bootstrap resamples of {units} within folds. The "
+        f"came from {design.resamples:,} bootstrap resamples of {units} within folds, and "
+        "each AUC's interval was extended to include a score interval with the same variance. The "
         "intervals were widened by a jackknife estimate of the variance due to refitting the "
         "models.",
         f"The other measures used the pooled held-out {pooled} of {saved}, and their "
