@@ -71,6 +71,27 @@ def test_a_constant_feature_has_no_effect_on_new_rows(learner, sample, values):
 
 
 @each_learner
+@pytest.mark.parametrize("typed", [13_500, 999_999])
+def test_one_wild_value_does_not_hide_its_feature(learner, rng, typed):
+    y = rng.random(600) < 0.3
+    X = np.column_stack([rng.normal(130, 15, 600) + 25 * y, rng.normal(size=600)])
+    faulty = X.copy()
+    faulty[5, 0] = typed
+    assert auc(y, clone(learner).fit(faulty, y).decision_function(X)) > auc(y, X[:, 0]) - 0.01
+
+
+def test_rare_categories_and_probabilities_keep_their_standard_deviations(rng):
+    X = np.column_stack(
+        [
+            np.arange(100) == 0,
+            np.where(np.arange(100) < 2, rng.random(100), 0),
+            np.concatenate([np.logspace(-30, -10, 85), np.linspace(0.5, 1, 15)]),
+        ]
+    )
+    np.testing.assert_allclose(clone(ROGER).fit(X, np.arange(100) % 2).scale_, X.std(axis=0))
+
+
+@each_learner
 def test_a_code_for_missing_that_would_drown_its_column_is_refused(learner, sample):
     X, y = sample
     X[7, 1] = -1e30

@@ -90,7 +90,7 @@ def _learning_rates(n_dimensions: int, step_per_gene: bool) -> tuple[float, floa
 
 def read_offspring(population: Population) -> NDArray[np.float64]:
     """A copy of the offspring's genes, one individual to a row."""
-    # Not `candidates`: a pickled copy of that view no longer follows the offspring.
+    # Not `candidates`: in a copy of the population, that view no longer follows the offspring.
     count, size = population.candidates.shape
     return population.offspring[GENES, : count * size].reshape(count, size).astype(np.float64)
 

@@ -52,7 +52,7 @@ class SplitErrorMLP(BinaryClassifier):
         The initial weights are uniform within this distance of 0. The default for each node is
         1/√(its inputs, with its bias).
     standardize : bool
-        Train on standardised features, so that their units do not matter. `alpha` and
+        Train on standardised features, as :class:`RogerClassifier` does. `alpha` and
         `initial_spread` then apply to the weights for those features. With False, training uses
         the features as given, which works well only if they lie within a few units of 0.
 

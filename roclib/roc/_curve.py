@@ -175,7 +175,7 @@ class OperatingPoint:
     _class_sizes: InitVar[ClassSizes] = None  # Not a field, so a table of points omits it.
 
     def __post_init__(self, _class_sizes: ClassSizes) -> None:
-        object.__setattr__(self, "_counts", _class_sizes)
+        object.__setattr__(self, "_class_sizes", _class_sizes)
 
     @property
     def sensitivity_interval(self) -> tuple[float, float]:
@@ -193,7 +193,7 @@ class OperatingPoint:
         return _wilson_interval(self.specificity, self._sizes()[1])
 
     def _sizes(self) -> tuple[float, float]:
-        if (sizes := vars(self)["_counts"]) is None:
+        if (sizes := vars(self)["_class_sizes"]) is None:
             raise ValueError(
                 "This OperatingPoint has no counts of positives and negatives, so it has no "
                 "confidence intervals. It was made by hand or with fractional weights. "

@@ -57,17 +57,20 @@ def _clustered_variance(points: NDArray, positive: NDArray, groups: NDArray) -> 
 def effective_size(values: NDArray, groups: NDArray[np.intp], z: float | None = None) -> float:
     """How many independent values would give as precise a mean as these clustered ones.
 
-    It lies between the numbers of groups and of values. Given the normal quantile `z` of an
-    interval, it is reduced so that the interval widens as Student's t would widen it (Korn and
-    Graubard, 1998), because a few groups reveal their correlation poorly.
+    It is at most their number, and at least what it would be if each group held copies of one
+    value. Given the normal quantile `z` of an interval, it is reduced so that the interval widens
+    as Student's t would widen it (Korn and Graubard, 1998), because a few groups reveal their
+    correlation poorly.
     """
-    n_groups, deviations = len(np.unique(groups)), values - values.mean()
+    # Groups of unequal sizes count as fewer groups of equal size (Kish, 1965).
+    n_groups = len(values) ** 2 / float(np.sum(np.bincount(groups) ** 2))
+    deviations = values - values.mean()
     if n_groups in (1, len(values)) or not deviations.any():
         return n_groups
     between = n_groups / (n_groups - 1) * np.sum(np.bincount(groups, deviations) ** 2)
     size = len(values) / max(1.0, between / np.sum(deviations**2))
     if z is not None:
-        size *= (z / student_quantile(z, n_groups - 1)) ** 2
+        size *= (z / student_quantile(z, max(n_groups - 1, 1))) ** 2
     return max(float(size), n_groups)
 
 

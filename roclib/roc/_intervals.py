@@ -239,8 +239,9 @@ def compare_auc(
     b = _estimate("score_b", score_b, positive, numbers, z)
     difference, variance = mean_and_variance(a.points - b.points, positive, numbers)
     is_large = numbers is None and min(a.sizes) >= _ENOUGH_FOR_DELONG
-    # Two scores with one ranking, such as a risk and its log-odds, have the same true AUC.
-    is_regular = np.array_equal(a.ranks, b.ranks) or (is_large and (variance or not difference))
+    # Two scores with few levels can agree by chance, but equal scores without ties are one score.
+    is_one_score = np.array_equal(a.scores, b.scores) and len(np.unique(a.scores)) == len(positive)
+    is_regular = is_one_score or (is_large and (variance or not difference))
     if method == "delong" or (is_regular and not {a.auc, b.auc} & {0, 1}):
         return _delong_comparison(difference, variance, z)
     return _score_comparison(a, b, (a.variance + b.variance - variance) / 2, z)

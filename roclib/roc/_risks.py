@@ -17,7 +17,7 @@ from roclib.roc._log_odds import fit_intercept, fit_line
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_CERTAIN_LOG_ODDS = math.log(1e8)
+_CERTAIN_LOG_ODDS = math.log(999)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -98,8 +98,8 @@ def calibration(
         As in :func:`auc`.
     risk : array-like of shape (n,)
         Each example's predicted probability of being positive, from 0 to 1. The log-odds of
-        exactly 0 and 1 are infinite, so in the intercept and the slope these count as 10⁻⁸ from
-        certainty, or as the most extreme other risk if that is nearer.
+        exactly 0 and 1 are infinite, so in the intercept and the slope these count as 0.001 and
+        0.999, or as the most extreme other risk if that is more extreme.
     level : float
         The confidence level.
 
@@ -138,7 +138,7 @@ def calibration(
 
 
 def finite_log_odds(risks: Floats) -> Floats:
-    """The log-odds, in which a risk of 0 or 1 counts as the most extreme that is not infinite."""
+    """The log-odds, in which a risk of 0 or 1 is no more extreme than 0.999 or another risk."""
     log_odds = logit(risks)
     furthest = np.max(abs(log_odds), where=np.isfinite(log_odds), initial=_CERTAIN_LOG_ODDS)
     return log_odds.clip(-furthest, furthest)

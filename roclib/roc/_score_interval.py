@@ -26,7 +26,7 @@ class AucEstimate:
 
     auc: float
     variance: float
-    ranks: NDArray[np.intp]  # of the scores, with one rank for each distinct value
+    scores: NDArray
     points: NDArray[np.int64]  # as from `half_points`
     sizes: tuple[float, float]  # the effective numbers of positives and negatives
     cautious_sizes: tuple[float, float]  # the same, with an allowance for few groups
@@ -67,7 +67,7 @@ def estimate_auc(scores: NDArray, positive: NDArray, groups: Groups, z: float) -
         _class_size(ranks[rows], None if groups is None else groups[rows], z)
         for rows in (positive, ~positive)
     )
-    return AucEstimate(auc, variance, ranks, points, (m, n), (cautious_m, cautious_n))
+    return AucEstimate(auc, variance, scores, points, (m, n), (cautious_m, cautious_n))
 
 
 def _class_size(scores: NDArray, groups: Groups, z: float) -> tuple[float, float]:

@@ -79,7 +79,8 @@ class RogerClassifier(BinaryClassifier):
         depends on neither `n_runs` nor `n_jobs`. A feature that is constant in training gets the
         weight 0.
     scale_ : ndarray of shape (n_features,)
-        Each feature's standard deviation, or 1 if it is constant or `standardize` is False.
+        Each feature's standard deviation, or 1 if it is constant or `standardize` is False. If
+        extreme values make it over ten times that of the middle 95% of the rows, it is the latter.
     coef_ : ndarray of shape (1, n_features)
         The weights for the features as given: the mean of `runs_`, scaled to length 1 and then
         divided by `scale_`.
@@ -101,9 +102,10 @@ class RogerClassifier(BinaryClassifier):
     (['well', 'well', 'ill', 'ill'], 1.0)
     """
 
-    # For pickles that are older than these parameters.
+    # For pickles that are older than these attributes.
     mutation: Mutation | None = None
     standardize = False
+    scale_ = np.ones(1)
 
     def __init__(
         self,

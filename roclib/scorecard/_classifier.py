@@ -45,7 +45,8 @@ class ScorecardClassifier(BinaryClassifier):
         Features that must appear on the card.
     signs : dict from a name or column position to 1 or -1, optional
         With 1, higher values of the feature can only add points. With -1, they can only subtract.
-        The positive class is the later of the two labels in sorted order.
+        The positive class is the later of the two labels in sorted order. If the data clearly
+        contradict a sign, there is a warning, or a ValueError if no useful card remains.
     smoothing : float
         The guard against overfitting, from 0 to 1. The search rates a card as if uniform noise
         were added to each total, within ± `smoothing` times the root of the sum of the squared
@@ -58,7 +59,7 @@ class ScorecardClassifier(BinaryClassifier):
         this many folds, or fewer if a class has fewer rows. The slope of the risks is then
         multiplied by their held-out calibration slope, kept between 0.01 and 1. The items and the
         AUC do not change. With None, the risks are fitted to the training rows alone, which takes
-        about a sixth of the time.
+        about a fifth of the time. The folds assume that different rows are independent.
 
     Attributes
     ----------
@@ -125,13 +126,7 @@ class ScorecardClassifier(BinaryClassifier):
         candidates, items, points = problem.solve(features, positive)
         problem.check_candidates(candidates)
         totals = points @ items.answers(features)
-        if self.signs and totals[positive].mean() <= totals[~positive].mean():
-            other, event = classes.tolist()
-            raise ValueError(
-                f"The data contradict signs={self.signs!r}: no such card gives higher totals to "
-                f"the class {event!r}. A sign of 1 means that higher values make {event!r} more "
-                f"likely. If you meant {other!r}, fit the card to y == {other!r}."
-            )
+        problem.check_signs(features, positive, totals, classes.tolist())
 
         def totals_of(training: NDArray[np.bool_]) -> NDArray:
             _, items, points = problem.solve(features[:, training], positive[training])
@@ -204,7 +199,10 @@ class ScorecardClassifier(BinaryClassifier):
             if pd.isna(cut):
                 question = " is missing"
             elif (dtype := self._categories.get(self._columns[at])) is not None:
-                question = f" > {cut}" if dtype.ordered else f" is {cut}"
+                # "> cut" would mislead where the order of the levels is not that of their names.
+                above = dtype.categories[dtype.categories.tolist().index(cut) + 1 :]
+                levels = dict.fromkeys([above[0], above[-1]] if dtype.ordered else [cut])
+                question = " is " + " to ".join(map(str, levels))
             elif self._is_yes_or_no[at]:
                 question = ": yes"
             else:

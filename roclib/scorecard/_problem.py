@@ -1,6 +1,7 @@
 """What the user asks of a card, checked once, and the search for such a card on any rows."""
 
 import math
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any, cast
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roclib._checks import check_count, check_range, check_share
+from roclib.roc import auc_interval
 from roclib.scorecard._items import Items, candidate_items
 from roclib.scorecard._search import Search
 
@@ -74,6 +76,26 @@ class Problem:
             name = self._names[min(constant)]
             raise ValueError(f"The required feature {name!r} is constant, so it has no cut.")
 
+    def check_signs(
+        self, features: NDArray, positive: NDArray[np.bool_], totals: NDArray, classes: list[Any]
+    ) -> None:
+        """Report signs that the data contradict, since they may be meant for the other class."""
+        signed = {self._names[at]: int(self._signs[at]) for at in self._signs.nonzero()[0].tolist()}
+        other, event = classes
+        advice = (
+            f"A sign of 1 means that higher values make the class {event!r} more likely. If you "
+            f"meant {other!r}, fit the card to y == {other!r}."
+        )
+        if signed and totals[positive].mean() <= totals[~positive].mean():
+            raise ValueError(f"The data contradict signs={signed}, which leave no card. {advice}")
+        # A sign may overrule a confounded effect on purpose, so a useful card is kept.
+        if against := {
+            name: sign
+            for name, sign in signed.items()
+            if _is_lower_in_positives(sign * features[self._names.index(name)], positive)
+        }:
+            warnings.warn(f"The data contradict signs={against}. {advice}", stacklevel=3)
+
     def _checked_required(self, given: Any) -> set[int]:
         listed = [] if given is None else given
         listed = [listed] if isinstance(listed, str) or not isinstance(listed, Iterable) else listed
@@ -110,3 +132,10 @@ class Problem:
             f"{argument} has {feature!r}, which is not the name or position of a feature. The "
             f"features are {shown}{more}."
         )
+
+
+def _is_lower_in_positives(values: NDArray, positive: NDArray[np.bool_]) -> bool:
+    known = ~np.isnan(values)
+    if np.bincount(positive[known], minlength=2).min() < 2:
+        return False
+    return auc_interval(positive[known], values[known], level=0.999).high < 0.5

@@ -40,7 +40,7 @@ def held_out_shrinkage(
     for training in folds != np.arange(n_folds)[:, None]:
         totals = totals_of(training)
         intercept, slope = risk_line(totals[training], positive[training])
-        log_odds[~training] = intercept + slope * totals[~training]
+        log_odds[~training] = (intercept + slope * totals[~training]).round(5)
     # Where the classes do not overlap, the slope has no finite estimate.
     if log_odds[positive].max() <= log_odds[~positive].min():
         return _LEAST_SHRINKAGE
@@ -57,11 +57,27 @@ def _folds(X: NDArray, positive: Mask, n_folds: int) -> NDArray[np.intp]:
     The rows are sorted, and then mixed in a fixed way. Taking turns in sorted order would make the
     folds resemble each other more than new rows resemble them, and so hide the overfitting.
     """
-    mixing = np.argsort(np.arange(len(X), dtype=np.uint64) ** 2 * _GOLDEN_RATIO_BITS)
-    order = np.lexsort([*X.T, positive])[mixing]
-    folds = np.empty(len(X), np.intp)
-    folds[order[np.argsort(positive[order], stable=True)]] = np.arange(len(X)) % n_folds
+    order = np.lexsort([positive, *X.T])
+    labels, starts = positive[order], _starts_of_units(X[order], positive[order], n_folds)
+    numbers = np.arange(np.count_nonzero(starts))
+    mixed = np.lexsort([numbers.astype(np.uint64) ** 2 * _GOLDEN_RATIO_BITS, labels[starts]])
+    of_units, folds = np.empty(len(numbers), np.intp), np.empty(len(X), np.intp)
+    of_units[mixed] = numbers % n_folds
+    folds[order] = of_units[starts.cumsum() - 1]
     return folds
+
+
+def _starts_of_units(X: NDArray, positive: Mask, n_folds: int) -> Mask:
+    """Which of the sorted rows are not copies of the row before, and so may go to another fold.
+
+    Copies, as from oversampling, always share their label. Rows that are equal by chance do not.
+    """
+    is_new = np.append(
+        True, ((X[1:] != X[:-1]) & ~(np.isnan(X[1:]) & np.isnan(X[:-1]))).any(axis=1)
+    )
+    by_chance = (~is_new[1:] & (positive[1:] != positive[:-1])).any()
+    too_few = np.bincount(positive[is_new], minlength=2).min() < n_folds
+    return is_new | by_chance | too_few
 
 
 def risk_table(

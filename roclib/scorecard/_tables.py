@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pandas.api.types import is_numeric_dtype, is_string_dtype
+from pandas.api.types import is_string_dtype
 
 from roclib.roc._inputs import as_pandas, column_as_printed
 
 _MOST_NUMBERS_AS_LABELS = 10
+_WRITTEN_NUMBER = r"[<>$€£\s]*-?\d[\d.,]*\s*%?"  # such as 0,98 or 31%
 
 Categories = Mapping[int, pd.CategoricalDtype]  # by the position of the column
 
@@ -43,9 +44,10 @@ def _labels(column: pd.Series) -> pd.Series:
     with suppress(ValueError, TypeError):
         return distinct.astype(float)[:0]
     is_number = pd.to_numeric(distinct, errors="coerce").notna()
-    if is_number.sum() > max(_MOST_NUMBERS_AS_LABELS, len(distinct) / 2):
+    looks_numeric = is_number | distinct.astype(str).str.fullmatch(_WRITTEN_NUMBER)
+    if looks_numeric.sum() > max(_MOST_NUMBERS_AS_LABELS, len(distinct) / 2):
         raise ValueError(
-            f"Column {column.name!r} holds numbers, but also text such as "
+            f"Column {column.name!r} seems to hold numbers, but has text such as "
             f"{distinct[~is_number].iloc[0]!r}. Replace the text with a number or NaN. If the "
             'numbers are categories, use astype("category").'
         )
@@ -72,17 +74,20 @@ def _numbers(column: pd.Series) -> NDArray[np.float64]:
     try:
         return column_as_printed(column)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"Column {column.name!r} held numbers in training, but {error}.") from None
+        raise ValueError(f"Column {column.name!r} should hold numbers, but {error}.") from None
 
 
 def _codes(column: pd.Series, dtype: pd.CategoricalDtype) -> NDArray[np.float64]:
-    levels = dtype.categories
-    codes = np.where(column.isna(), np.nan, levels.get_indexer(pd.Index(column.astype(object))))
-    # A new level answers no to every item. That would be wrong for a rank, or for another coding.
-    is_recoded = is_numeric_dtype(column) and not is_numeric_dtype(levels)
-    if (unseen := codes < 0).any() and (dtype.ordered or is_recoded):
-        raise ValueError(
-            f"Column {column.name!r} holds {column[unseen].tolist()[0]!r}, but its levels in "
-            f"training were {', '.join(map(repr, levels[:10]))}{', ...' * (len(levels) > 10)}."
-        )
-    return codes
+    """A new level answers no to every item, which would be wrong for a rank or another coding."""
+    levels = dtype.categories.tolist()
+    positions, values = pd.factorize(column.astype(object))
+    known = {level: code for code, level in enumerate(levels)}
+    spellings = {str(level).strip().casefold() for level in levels}
+    for value in (value for value in values if value not in known):
+        is_recoded = all(isinstance(level, str) != isinstance(value, str) for level in levels)
+        if dtype.ordered or is_recoded or str(value).strip().casefold() in spellings:
+            raise ValueError(
+                f"Column {column.name!r} holds {value!r}, but its levels in training were "
+                f"{', '.join(map(repr, levels[:10]))}{', ...' * (len(levels) > 10)}."
+            )
+    return np.array([*(known.get(value, -1) for value in values), np.nan])[positions]

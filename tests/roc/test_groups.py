@@ -106,6 +106,16 @@ def test_few_groups_still_give_intervals_that_cover(n_groups, are_mixed):
     assert uncorrected < 0.9 < 0.93 < min(interval, difference)
 
 
+def test_one_large_site_does_not_pass_for_many_patients(rng):
+    site, hits = np.repeat(np.arange(5), [300, 60, 30, 20, 10]), []
+    for _ in range(200):
+        y = rng.random(420) < 0.3
+        score = rng.normal(size=420) + y * rng.normal(1.2, 0.6, 5)[site]
+        result = auc_interval(y, score, groups=site)
+        hits.append(result.low <= norm.cdf(1.2 / np.sqrt(2.36)) <= result.high)
+    assert np.mean(hits) > 0.93
+
+
 @pytest.mark.parametrize("groups", [None, PATIENT])
 def test_summarize_gives_a_row_for_each_score(groups):
     y, a, b = study(np.random.default_rng(0))

@@ -60,7 +60,7 @@ def test_whole_weights_count_as_copies_and_fractional_ones_give_no_interval():
 def test_a_point_is_still_three_numbers():
     point = roc_curve([0, 1, 0, 1], [1, 2, 3, 4]).best_point()
     assert dataclasses.astuple(point) == (4, 0.5, 1)
-    assert {point} == {OperatingPoint(4, 0.5, 1)}
+    assert {point} == {OperatingPoint(**vars(point))}
     assert pd.DataFrame([point]).columns.tolist() == ["threshold", "sensitivity", "specificity"]
 
 

@@ -106,6 +106,12 @@ def test_a_few_perfectly_separated_rows_give_no_certainty():
     assert compare_auc_unpaired(y[1:5], score[1:5], Y, other).p_value > 0.3
 
 
+def test_two_tests_that_agree_on_a_few_patients_may_still_differ():
+    y, result = np.arange(110) < 10, np.arange(110) % 11 < 8
+    gap = compare_auc(y, result, result)
+    assert (gap.p_value, gap.low < -0.05, gap.high > 0.05) == (1, True, True)
+
+
 def test_delongs_method_warns_of_a_variance_of_0():
     with pytest.warns(UserWarning, match=r"\[1, 1\] is no interval"):
         assert auc_interval([0, 0, 1, 1], [1, 2, 3, 4], method="delong").variance == 0

@@ -56,11 +56,11 @@ def test_the_card_is_applied_as_printed():
 @pytest.mark.parametrize("narrow", [np.float32, {"hdl": np.float32}], ids=["all", "one"])
 def test_a_32_bit_value_on_a_cut_is_not_above_it(narrow):
     X, y = cohort(5000)
-    model = ScorecardClassifier(n_items=3).fit(X, y)
+    model = ScorecardClassifier(n_items=3, cv=None).fit(X, y)
     assert 1.2 in model.items_["cut"].tolist()
     assert float(np.float32(1.2)) > 1.2
     assert (model.points(X.astype(narrow)) == model.points(X)).all()
-    assert str(ScorecardClassifier(n_items=3).fit(X.astype(narrow), y)) == str(model)
+    assert str(ScorecardClassifier(n_items=3, cv=None).fit(X.astype(narrow), y)) == str(model)
 
 
 @pytest.mark.parametrize("power", [-15, -3, 0, 4, 15])
@@ -108,7 +108,9 @@ def test_a_required_feature_appears(required):
 
 
 def test_a_sign_is_kept_even_against_the_data():
-    model = ScorecardClassifier(required=["hdl"], signs={"hdl": 1}).fit(*cohort())
+    model = ScorecardClassifier(required=["hdl"], signs={"hdl": 1, "age": 1})
+    with pytest.warns(UserWarning, match=r"contradict signs=\{'hdl': 1\}.* class True"):
+        model.fit(*cohort())
     assert (model.items_.query("feature == 'hdl'")["points"] > 0).tolist() == [True]
 
 

@@ -50,6 +50,17 @@ def test_shrinking_changes_neither_the_items_nor_the_ranking(seed, strength):
     assert risks.mean() == pytest.approx(y.mean(), abs=0.02)
 
 
+def test_copies_of_rows_do_not_pass_for_held_out_evidence():
+    samples = ([part.repeat(4, axis=0) for part in sample(seed, 60, 0)] for seed in range(9))
+    ranges = [np.ptp(ScorecardClassifier().fit(*pair).risk_table_["risk"]) for pair in samples]
+    assert np.median(ranges) < 0.2
+
+
+def test_held_out_risks_that_only_just_tie_are_no_error():
+    X = np.transpose([[2, 2, 1, 1, 1, 1, 0, 1], [2, 0, 0, 1, 1, 0, 1, 2]])
+    assert ScorecardClassifier().fit(X, [0, 0, 1, 1, 0, 0, 0, 0]).predict_proba(X).min() > 0
+
+
 def test_the_order_of_the_rows_changes_no_risk(rng):
     X, y = sample(0, 150)
     order = rng.permutation(150)

@@ -35,7 +35,12 @@ def questions(card):
 
 
 def test_the_planted_items_are_found_and_printed(card):
-    assert questions(card) == ["ldl > 6", "ldl is missing", "famhist is Present", "stage > mild"]
+    assert questions(card) == [
+        "ldl > 6",
+        "ldl is missing",
+        "famhist is Present",
+        "stage is moderate to grave",
+    ]
     assert card.items_["cut"].fillna("missing").tolist() == [6, "missing", "Present", "mild"]
     assert card.cuts_[1].tolist() == ["Absent", "Present", "Unknown"]
 
@@ -79,8 +84,8 @@ def test_the_types_of_the_columns_change_nothing(card, cohort, form):
 
 def test_a_sign_does_not_bind_is_missing_and_is_missing_does_not_meet_a_requirement(cohort):
     X, y = cohort
-    signed = ScorecardClassifier(signs={"ldl": -1, "stage": 1}).fit(X, y).items_
-    assert signed.loc[signed["cut"].isna(), "points"].item() > 0
+    signed = ScorecardClassifier(signs={"ldl": 1, "stage": 1}).fit(X, y ^ X["ldl"].isna()).items_
+    assert signed.loc[signed["cut"].isna(), "points"].item() < 0
     required = ScorecardClassifier(n_items=1, required="ldl").fit(X, y)
     assert questions(required)[0].startswith("ldl > ")
     with pytest.raises(ValueError, match="'famhist', whose categories have no order"):
@@ -96,7 +101,11 @@ def test_names_and_empty_columns_give_no_items(cohort):
 @pytest.mark.parametrize(
     ("column", "message"),
     [
-        ([*map(str, range(29)), "n/a"], "holds numbers, but also text such as 'n/a'"),
+        ([*map(str, range(29)), "n/a"], "seems to hold numbers, but has text such as 'n/a'"),
+        (
+            [f"{value},5%" for value in range(30)],
+            "seems to hold numbers, but has text such as '0,5%'",
+        ),
         (pd.date_range("2020", periods=30), "has the type datetime"),
     ],
 )
@@ -109,8 +118,10 @@ def test_a_column_that_could_be_misread_is_refused(column, message):
     ("change", "message"),
     [
         (lambda X: X.assign(famhist=1), "'famhist' holds 1, but its levels in training were 'Abs"),
+        (lambda X: X.assign(famhist=pd.Categorical([1] * len(X))), "'famhist' holds 1"),
+        (lambda X: X.assign(famhist="present "), "'famhist' holds 'present '"),
         (lambda X: X.assign(stage="terminal"), "'stage' holds 'terminal'"),
-        (lambda X: X.assign(ldl="high"), "'ldl' held numbers in training"),
+        (lambda X: X.assign(ldl="high"), "'ldl' should hold numbers"),
         (lambda X: X.iloc[:, ::-1], "must be in the same order"),
         (lambda X: X.to_numpy(), "must be a DataFrame"),
     ],
@@ -118,3 +129,11 @@ def test_a_column_that_could_be_misread_is_refused(column, message):
 def test_new_rows_in_another_coding_are_refused(card, cohort, change, message):
     with pytest.raises(ValueError, match=message):
         card.predict(change(cohort[0]))
+
+
+def test_numbered_categories_match_booleans_but_not_text():
+    X = pd.DataFrame({"smoker": pd.Categorical([0, 1] * 10)})
+    model = ScorecardClassifier().fit(X, X["smoker"])
+    assert model.predict(X.astype(bool)).tolist() == X["smoker"].tolist()
+    with pytest.raises(ValueError, match="holds '0', but its levels in training were 0, 1"):
+        model.predict(X.astype(str))

@@ -174,7 +174,7 @@ def test_risks_that_are_wrongly_0_and_1_count_in_the_slope(sample):
     y, risks = sample
     found = measured([*y, True, False], [*risks, 0, 1]).calibration
     rest = measured(y, risks).calibration
-    assert found.slope.high < rest.slope.low
+    assert found.slope.value < rest.slope.value - 0.1
     assert found.brier == pytest.approx((400 * rest.brier + 2) / 402)
 
 

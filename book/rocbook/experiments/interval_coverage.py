@@ -112,8 +112,13 @@ def _independent(
 def _clustered(
     function: str, n_groups: int, design: str, auc: float, correlation: float
 ) -> list[Row]:
-    """Groups of 10 to 40 examples. A "pure" group holds one class, and a "mixed" one holds both."""
+    """Groups of 10 to 40 examples. A "pure" group holds one class, and any other holds both.
+
+    In an "uneven" design, the first group holds about half of all the examples.
+    """
     sizes = np.resize([10, 20, 40], n_groups)
+    if design == "uneven":
+        sizes[0] = sizes.sum()
     groups = np.repeat(np.arange(n_groups), sizes)
     y = groups % 2 == 0 if design == "pure" else np.arange(len(groups)) % 10 < 3
     rng = _generator(function, n_groups, design, auc, correlation)
@@ -158,7 +163,7 @@ CLUSTERED = Experiment(
     lambda: grid(
         function=_FUNCTIONS[:2],
         n_groups=(4, 6, 10, 40),
-        design=("pure", "mixed"),
+        design=("pure", "mixed", "uneven"),
         auc=TRUE_AUCS,
         correlation=(0.1, 0.5),
     ),

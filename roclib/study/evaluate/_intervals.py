@@ -33,7 +33,7 @@ def bootstrap_aucs(
     groups: NDArray[np.intp],
     *,
     resamples: int = RESAMPLES,
-    seed: int = 0,
+    seed: int | np.random.Generator = 0,
 ) -> NDArray[np.float64]:
     """Each model's mean AUC over the folds, in each resample of the groups within the folds.
 

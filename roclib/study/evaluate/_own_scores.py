@@ -70,7 +70,7 @@ def cross_validated_auc(
     groups: ArrayLike | None = None,
     pos_label: object = None,
     n_resamples: int = RESAMPLES,
-    seed: int = 0,
+    seed: int | np.random.Generator = 0,
 ) -> AucInterval:
     """The mean AUC over folds, with a 95% confidence interval.
 
@@ -94,7 +94,7 @@ def cross_validated_auc(
         The positive label, unless the labels are booleans, {0, 1} or {−1, 1}.
     n_resamples : int
         The number of bootstrap resamples.
-    seed : int
+    seed : int or numpy.random.Generator
         Fixes the resamples.
 
     Returns
@@ -115,7 +115,8 @@ def cross_validated_auc(
     scores = as_scores("score", score, len(positive))
     fold_codes, codes = _codes("folds", folds, len(positive)), _group_codes(groups, len(positive))
     n_resamples = check_count("n_resamples", n_resamples, least=2)
-    seed = check_count("seed", seed, least=0)
+    if not isinstance(seed, np.random.Generator):
+        seed = check_count("seed", seed, least=0)
     tests = [fold_codes == fold for fold in range(fold_codes.max() + 1)]
     if any(positive[rows].all() or not positive[rows].any() for rows in tests):
         raise ValueError("Every fold must hold both classes, but one holds a single class.")
