@@ -16,7 +16,7 @@ _NARROWEST_RANGE = 1e-290  # so that a weight in the feature's own units stays f
 # If the tails multiply the standard deviation by more than this, they would flatten the rest.
 _MOST_INFLATION, _TAIL = 10, 0.025
 # Beyond this factor, no scale suits both the tails and the rest.
-_REFUSED_INFLATION = 1e4
+_REFUSED_INFLATION = 1e6
 
 
 class Scaling(NamedTuple):
