@@ -20,6 +20,7 @@ The rest:
     backpropagation  the training of the network
     scorecard        the AUCs of scorecards, from bit sets
     sorted_auc       the AUC of one score, for `roclib.auc`
+    standardise      the scaling of the features before a fit
     affine           the matrix product with which fitted models predict
 
 A seed gives the same bits on any CPU because the kernels use only operations that IEEE 754
