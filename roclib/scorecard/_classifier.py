@@ -50,8 +50,8 @@ class ScorecardClassifier(BinaryClassifier):
     smoothing : float
         The guard against overfitting, from 0 to 1. The search rates a card as if uniform noise
         were added to each total, within ± `smoothing` times the root of the sum of the squared
-        points. With 0 it maximises the exact AUC. The default had the best mean test AUC on the
-        book's own 16 datasets.
+        points. With 0 it maximises the exact AUC. The default was chosen by its mean test AUC on
+        the book's own 16 datasets.
     beam_width : int
         The number of cards that the search keeps at each step, at most 1,000.
     cv : int or None
