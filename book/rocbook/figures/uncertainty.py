@@ -36,7 +36,7 @@ def band_coverage(fpr: NDArray, pointwise: NDArray, whole: float, level: float) 
     ax.axhline(whole, color=_VERMILION, linestyle="--", label="At all rates together")
     ax.set(xlabel="False positive rate", ylabel="Coverage", xlim=(0, 1), ylim=(0, 1.02))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.legend(loc="center")
+    ax.legend(loc="lower center")
 
 
 def averages(panels: Mapping[str, tuple[Sequence[RocCurve], AverageCurve, RocCurve]]) -> None:
