@@ -7,11 +7,12 @@ dependencies:
   - python=3.13
   # The library
   - charset-normalizer>=3.4
-  - filelock>=3.16
+  - filelock>=3.25
   - jinja2>=3.1
   - joblib>=1.4
   - lazy-loader>=0.4
   - matplotlib-base>=3.9
+  - msgspec>=0.19
   - numba>=0.61
   - numpy>=2.0
   - openpyxl>=3.1

@@ -193,7 +193,8 @@ class ScorecardClassifier(BinaryClassifier):
             pd.DataFrame({"Total": self.risk_table_["total"], heading: risks}),
         )
 
-    def _questions(self) -> list[str]:
+    def _questions(self, units: Mapping[str, str] = MappingProxyType({})) -> list[str]:
+        """The text of each item. A feature whose unit is "%" holds fractions."""
         questions = []
         for at, (name, cut, _) in enumerate(self.items_.itertuples(index=False)):
             if pd.isna(cut):
@@ -203,10 +204,12 @@ class ScorecardClassifier(BinaryClassifier):
                 above = dtype.categories[dtype.categories.tolist().index(cut) + 1 :]
                 levels = dict.fromkeys([above[0], above[-1]] if dtype.ordered else [cut])
                 question = " is " + " to ".join(map(str, levels))
-            elif self._is_yes_or_no[at]:
+            elif self._is_yes_or_no[at] and not units.get(name):
                 question = ": yes"
             else:
-                question = f" > {str(cut).removesuffix('.0')}"
+                unit = units.get(name, "")
+                number = f"{100 * cut:.15g}" if unit == "%" else str(cut).removesuffix(".0")
+                question = f" > {number}{' ' * (unit not in ('', '%'))}{unit}"
             questions.append(name + question)
         return questions
 

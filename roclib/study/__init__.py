@@ -9,8 +9,8 @@ The folders are the stages that a table passes, and each imports only from earli
     evaluate/   cross-validation, external validation, confidence intervals and explanations
     report/     text, tables, figures, HTML and JSON
 
-`_messages` serves them all. `_study` runs them for a study, and `_risk_model` for scoring and
-validation. `_cli` parses the `roclib` command line, and `_commands` carries it out.
+`_messages` and `_notices` serve them all. `_study` runs them for a study, and `_risk_model` for
+scoring and validation. `_cli` parses the `roclib` command line, and `_commands` carries it out.
 """
 
 import lazy_loader

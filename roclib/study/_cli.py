@@ -15,12 +15,16 @@ from contextlib import contextmanager
 from typing import Any, NoReturn, TextIO
 
 from roclib.study._messages import printable, shorten
+from roclib.study._notices import QuestionError
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
 _LONGEST_LINE = 1000
+_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 _TABLE = "a CSV or TSV file, or a workbook"
+_KEEP = "you have checked these, so use them as they are"
+_OVERWRITE = "replace files that are not this analysis's own"
 _EXAMPLES = {
     "study": """\
   roclib study --example saheart
@@ -40,6 +44,9 @@ def main(arguments: list[str] | None = None) -> int:
             from roclib.study._commands import run
         with _on_interrupt(signal.default_int_handler):
             lines = run(**options)
+    except QuestionError as error:
+        _say(sys.stderr, f"roclib: {error}".split("\n"))
+        return BAD_INPUT
     except (ValueError, OSError) as error:
         _say(sys.stderr, [f"roclib: error: {shorten(str(error), _LONGEST_LINE)}"])
         return BAD_INPUT
@@ -76,11 +83,11 @@ def _say(stream: TextIO | None, lines: Iterable[str]) -> None:
 
 @contextmanager
 def _on_interrupt(handler: Callable[..., object]) -> Iterator[None]:
-    """Handle Ctrl-C, and a scheduler's request to stop, unless the caller has chosen otherwise."""
+    """Handle Ctrl-C, a request to stop and a closed terminal, unless the caller already does."""
     is_main = threading.current_thread() is threading.main_thread()
     earlier = {
         number: signal.signal(number, handler)
-        for number in (signal.SIGINT, signal.SIGTERM)
+        for number in _SIGNALS
         if is_main and signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler)
     }
     try:
@@ -172,7 +179,7 @@ def _add_study_flags(parser: argparse.ArgumentParser) -> None:
     _one(group, "--cost-ratio", "RATIO", "a false negative's cost, in false positives", float)
 
     group = parser.add_argument_group("the models")
-    _one(group, "--model", "NAME", "which to save: roger (default), mlp, logistic or scorecard")
+    _one(group, "--model", "NAME", "which to save: logistic (default), roger, mlp or scorecard")
     _many(group, "--models", "NAME", "which to compare (default: roger mlp logistic)")
     _one(group, "--seed", "N", "fixes every random choice (default: 0)", int)
     _one(group, "--jobs", "N", "cores to use, which changes no result (default: all)", int)
@@ -188,6 +195,8 @@ def _add_validate_flags(parser: argparse.ArgumentParser) -> None:
 def _add_score_flags(parser: argparse.ArgumentParser) -> None:
     _add_model_and_table(parser)
     _one(parser, "--out", "FILE", "the scored rows, as CSV or XLSX (default: risks.csv)")
+    _many(parser, "--keep", "COLUMN", _KEEP)
+    parser.add_argument("--overwrite", action="store_true", help=_OVERWRITE)
 
 
 def _add_model_and_table(parser: argparse.ArgumentParser) -> None:
@@ -199,11 +208,14 @@ def _add_model_and_table(parser: argparse.ArgumentParser) -> None:
 def _add_outcome_flags(parser: argparse.ArgumentParser, default: str = "") -> Any:
     group = parser.add_argument_group("the columns")
     _one(group, "--target", "COLUMN", f"the outcome{default}")
-    _one(group, "--positive", "LABEL", f"the outcome's value that counts as an event{default}")
-    _one(group, "--group", "COLUMN", "what identifies a patient, if one can have several rows")
+    _many(group, "--positive", "LABEL", f"the outcome's labels for an event{default}")
+    _many(group, "--negative", "LABEL", "its labels for a non-event, if there are several")
+    _one(group, "--group", "COLUMN", f"what identifies a patient who has several rows{default}")
     _many(group, "--compare", "COLUMN", "an existing score to compare with the model")
+    _many(group, "--lower-is-worse", "COLUMN", "an existing score that falls as the risk rises")
     _many(group, "--subgroup", "COLUMN", "report the performance in each of its categories")
     _many(group, "--missing", "CODE", "read as missing: sbp=999 in one column, or 999 in all")
+    _many(group, "--keep", "COLUMN", _KEEP)
     return group
 
 
@@ -212,6 +224,7 @@ def _add_folder_flags(parser: argparse.ArgumentParser, default: str) -> None:
     _one(group, "--out", "FOLDER", f"for the report and the other files (default: {default})")
     meaning = "also write predictions.csv, which holds patients' rows"
     group.add_argument("--predictions", action="store_true", help=meaning)
+    group.add_argument("--overwrite", action="store_true", help=_OVERWRITE)
 
 
 def _add_reading_flags(parser: argparse.ArgumentParser) -> None:

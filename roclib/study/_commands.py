@@ -1,7 +1,8 @@
 """What each command does. It takes the parsed options, and returns the lines to print."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,22 +11,17 @@ import numpy as np
 import pandas as pd
 
 from roclib import _datafiles, datasets
-from roclib.study._messages import Notice, counted, listing, percent, shorten
+from roclib.study._messages import counted, listing, percent, shorten
+from roclib.study._notices import Kind, Notice, by_kind, line_for_each_kind, settle
 from roclib.study._risk_model import load_model
 from roclib.study._study import run_study
-from roclib.study.model._new_rows import read_new_rows, typed_cells, with_scores
-from roclib.study.model._scoring import score_rows
-from roclib.study.report import _summary
-from roclib.study.report._saving import (
-    as_path,
-    check_folder,
-    check_outputs,
-    input_paths,
-    write_outputs,
-)
+from roclib.study.model._new_rows import ADDED
+from roclib.study.model._scored_table import typed_cells, with_results
+from roclib.study.read._cells import name_key
+from roclib.study.read._table import Reading, read_table
+from roclib.study.report import _saving, _summary
 from roclib.study.report._spreadsheets import csv_bytes, xlsx_bytes
 
-_MOST_WARNINGS = 8
 _LONGEST_WARNING = 1000
 _OTHER_FORMATS = {".json", ".ods", ".parquet", ".tsv", ".xls", ".xlsb", ".xlsm"}
 
@@ -41,16 +37,20 @@ def _study(
     example: str | None = None,
     out: str = "results",
     predictions: bool = False,
+    overwrite: bool = False,
     **options: Any,
 ) -> list[str]:
     if table is not None and example is not None:
         raise ValueError("Give either a table or --example, not both.")
     if example is not None:
         shipped = load_example(example)
-        check_folder(out, predictions, (), "study")
         options = {"target": shipped.target, "positive": shipped.positive} | options
-        result = replace(run_study(shipped.table, **options), _source=shipped.source)
-        result.save(out, predictions=predictions)
+        analysis = _saving.Analysis.of("study", None, options["target"], options["positive"])
+        analysis = replace(analysis, table=_saving.EXAMPLE)
+        settle(_saving.check_folder(out, predictions, analysis, overwrite))
+        result = run_study(shipped.table, **options)
+        result = replace(result, _source=shipped.source, _analysis=analysis)
+        result.save(out, predictions=predictions, overwrite=overwrite)
     elif table is None:
         raise ValueError(
             "Name the table first, as in 'roclib study cohort.xlsx --target outcome --positive "
@@ -62,7 +62,7 @@ def _study(
             "an event is ever guessed."
         )
     else:
-        result = run_study(table, out=out, predictions=predictions, **options)
+        result = run_study(table, out=out, predictions=predictions, overwrite=overwrite, **options)
     cohort, evaluation = result._cohort, result._evaluation
     findings = [
         *_summary.auc_table(cohort, evaluation),
@@ -77,11 +77,8 @@ def _study(
 def _validate(
     model: str, table: str, out: str = "validation", predictions: bool = False, **options: Any
 ) -> list[str]:
-    inputs = *input_paths(table), *input_paths(model)
-    check_folder(out, predictions, inputs, "validation")
-    result = load_model(os.path.expanduser(model)).validate(table, **options)
-    replace(result, _inputs=inputs).save(out, predictions=predictions)
-    found = result._validation
+    saved = load_model(os.path.expanduser(model))
+    found = saved.validate(table, out=out, predictions=predictions, **options)._validation
     findings = [*_summary.validation_table(found), "", *_summary.validation_details(found)]
     return _printed(findings, found.cohort.notices, out, [], predictions)
 
@@ -92,48 +89,77 @@ def _printed(
     lines = [line for alert in _summary.alerts(notices) for line in (alert, "")]
     lines += [*findings, _summary.RESEARCH_ONLY]
     if notices:
-        lines += ["", *_warnings(notices[:_MOST_WARNINGS])]
-    if len(notices) > _MOST_WARNINGS:
-        lines.append(f"The report has {counted(len(notices) - _MOST_WARNINGS, 'more warning')}.")
+        lines += ["", *_lines("Warning", [n for n in notices if not n.is_note])]
+    if notes := by_kind(notice for notice in notices if notice.is_note):
+        lines.append(
+            shorten(f"Notes in the report: {_summary.kind_list(notes)}.", _LONGEST_WARNING)
+        )
     files = ["results.json", *files, *["predictions.csv"] * predictions, "methods.txt"]
     written = listing([*files, "figures/", "tables/"], most=6)
     return [*lines, "", f"Wrote {Path(out, 'report.html')}, with {written}."]
 
 
-def _score(model: str, table: str, out: str = "risks.csv", **reading: Any) -> list[str]:
-    path = as_path(out)
+def _score(
+    model: str,
+    table: str,
+    out: str = "risks.csv",
+    keep: Sequence[str] = (),
+    overwrite: bool = False,
+    **reading: Any,
+) -> list[str]:
+    path = _saving.as_path(out)
     inputs = [Path(os.path.expanduser(name)) for name in (model, table)]
     if out.endswith(("/", os.sep)):
         raise ValueError(f"--out must name a file, such as '{path / 'risks.csv'}'.")
-    check_outputs(path.parent, [path.name], inputs)
+    _saving.check_writable(path.parent)
+    exists = _saving.check_replaceable(path.parent, path.name, inputs)
     if (suffix := path.suffix.lower()) in _OTHER_FORMATS:
         raise ValueError(f"The scores are written as CSV or XLSX, so --out cannot end in {suffix}.")
-    saved = load_model(inputs[0])._saved
-    rows = read_new_rows(table, saved.rules, **reading)
-    results, notices = score_rows(saved, rows)
-    if suffix == ".xlsx":
-        content = xlsx_bytes(with_scores(typed_cells(rows), **results))
-    else:
-        content = csv_bytes(with_scores(rows.table.cells, **results))
-    write_outputs(path.parent, {path.name: content}, inputs)
-    return [*_warnings(notices), f"{_counts(results)} Wrote {path}.", _summary.RESEARCH_ONLY]
+    rows = load_model(inputs[0])._scored(table, keep, Reading(**reading))
+    scored = with_results(
+        typed_cells(rows) if suffix == ".xlsx" else rows.table.cells, rows.results
+    )
+    notices = list(rows.notices)
+    if exists and not overwrite and not _holds_scores(path, list(scored)):
+        finding = f"The file '{path}' exists, and does not hold the scores of such a table."
+        notices.append(_saving.overwrite_question(finding))
+    settled = settle(notices)
+    _saving.write_file(path, (xlsx_bytes if suffix == ".xlsx" else csv_bytes)(scored))
+    return [
+        *_lines("Warning", [notice for notice in settled if not notice.is_note]),
+        *_lines("Note", [notice for notice in settled if notice.is_note]),
+        f"{_counts(rows.results)} Wrote {path}.",
+        _summary.RESEARCH_ONLY,
+    ]
 
 
-def _counts(results: dict[str, pd.Series]) -> str:
+def _holds_scores(path: Path, names: Sequence[object]) -> bool:
+    """Whether the file is empty, or is a scored table with these columns and no others."""
+    with suppress(ValueError):
+        earlier = read_table(path, ADDED[:3], Reading(header_row=1))
+        found, keys = list(map(name_key, earlier.cells)), list(map(name_key, names))
+        # Earlier releases added fewer columns.
+        is_same = len(found) >= len(keys) - len(ADDED[3:]) and found == keys[: len(found)]
+        return is_same and not any(notice.kind == Kind.SHEET for notice in earlier.notices)
+    return path.stat().st_size == 0
+
+
+def _counts(results: pd.DataFrame) -> str:
     scored = results["score"].notna()
     flagged = int(results["flag"].sum())
     share = f" ({percent(flagged / scored.sum())})" if scored.any() else ""
     others = {
-        "Rows with values out of range": results["out_of_range"] != "",
-        "Rows with imputed values": scored & (results["imputed"] > 0),
-        "Rows with no data, not scored": ~scored,
+        "Rows with values out of range": scored & (results["out_of_range"] != ""),
+        "Rows with missing values": scored & (results["imputed"] > 0),
+        "Rows with no risk, for the reason under 'not_scored'": ~scored,
     }
     details = "".join(f" {what}: {rows.sum():,}." for what, rows in others.items() if rows.any())
     return f"Scored {counted(scored.sum(), 'row')}, and flagged {flagged:,}{share}.{details}"
 
 
-def _warnings(notices: Sequence[Notice]) -> list[str]:
-    return [f"Warning ({n.kind}): {shorten(n.message, _LONGEST_WARNING)}" for n in notices]
+def _lines(title: str, notices: Sequence[Notice]) -> Iterator[str]:
+    for kind, line in line_for_each_kind(notices).items():
+        yield f"{title} ({kind}): {shorten(line, _LONGEST_WARNING)}"
 
 
 @dataclass(frozen=True, eq=False)

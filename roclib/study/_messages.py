@@ -1,10 +1,8 @@
-"""Warnings and errors, and how messages write names, counts and percentages."""
+"""Errors in reading, and how messages write names, counts and percentages."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from enum import StrEnum, auto
+from collections.abc import Sequence
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
 # The scored CSV has an apostrophe wherever a spreadsheet might see the start of a formula.
@@ -12,89 +10,6 @@ _GUARD = re.compile(r"((?:^|[;,\t\r\n])\s*)'+(?=[\s\"]*[-=+@－＝＋＠]|[\t\r\
 # Controls, marks that reverse the text, line breaks, and what is no character at all.
 _UNSAFE = {"Cc", "Cf", "Cn", "Cs", "Zl", "Zp"}
 _JOINERS = "\u200c\u200d"  # Persian and Indic scripts spell with these.
-
-
-class WarningKind(StrEnum):
-    """Each value is its name in lower case. The values are public, since results.json has them."""
-
-    # The file's layout
-    ENCODING = auto()
-    SHEET = auto()
-    SKIPPED_ROWS = auto()
-    SHORT_ROWS = auto()
-    UNNAMED = auto()
-
-    # A column's values
-    BOUND = auto()
-    UNIT = auto()
-    DECIMAL = auto()
-    THOUSANDS = auto()
-    NOT_A_NUMBER = auto()
-    ERROR_CELL = auto()
-    INFINITE = auto()
-    MIXED = auto()
-    SPELLING = auto()
-    RARE_LEVELS = auto()
-    UNSEEN_CATEGORY = auto()
-    DECLARED_MISSING = auto()
-    UNUSED_CODE = auto()
-    SEVERAL_LABELS = auto()
-    UNKNOWN_OUTCOME = auto()
-
-    # A column that is left out
-    IDENTIFIER = auto()
-    DATE = auto()
-    FREE_TEXT = auto()
-    MANY_LEVELS = auto()
-    CONSTANT = auto()
-    EMPTY = auto()
-
-    # What could make a study mislead
-    LEAK = auto()
-    MISSING_CODE = auto()
-    OUTLIERS = auto()
-    MOSTLY_MISSING = auto()
-    DUPLICATE_ROWS = auto()
-
-    # The folds and the fitted models
-    ROUGH_INTERVALS = auto()
-    MANY_WEIGHTS = auto()
-    UNEVEN_FOLDS = auto()
-    LARGE_GROUPS = auto()
-    FLAT_RISK = auto()
-    NEAR_PERFECT = auto()
-    EXTREME_THRESHOLD = auto()
-    NO_IMPACT = auto()
-    REVERSED_SCORE = auto()
-
-    # New rows that a saved model is applied to
-    OUT_OF_RANGE = auto()
-    NO_DATA = auto()
-    TRAINING_ROWS = auto()
-    REVERSED_OUTCOME = auto()
-
-
-@dataclass(frozen=True)
-class Notice:
-    """A warning about one column, or about the whole table if `column` is None.
-
-    Notices go into the report, so none quotes an identifier or free text.
-    """
-
-    column: str | None
-    kind: WarningKind
-    finding: str
-    advice: str = ""  # how the study dealt with the finding, or how the user can
-    suggests_group: bool = False  # whether the column seems to name patients with several rows
-
-    @property
-    def message(self) -> str:
-        return f"{self.finding} {self.advice}" if self.advice else self.finding
-
-
-def by_importance(notices: Iterable[Notice]) -> list[Notice]:
-    """Those that can invalidate every result come first."""
-    return sorted(notices, key=lambda n: (n.kind != WarningKind.LEAK, not n.suggests_group))
 
 
 class ReadingError(ValueError):

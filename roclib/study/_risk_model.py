@@ -2,21 +2,25 @@
 
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from roclib.study._notices import line_for_each_kind, settle, with_answers
+from roclib.study.columns._outcome import Roles
 from roclib.study.evaluate._validation import Validation, validate
 from roclib.study.model._model_file import SavedModel, from_json
-from roclib.study.model._new_rows import read_new_rows, with_scores
+from roclib.study.model._scored_table import as_frame, typed_cells, with_results
 from roclib.study.model._scorer import MODEL_NAMES
-from roclib.study.model._scoring import score_rows
+from roclib.study.model._scoring import ScoredRows, score_rows
+from roclib.study.read._cells import find_columns, one_or_many
+from roclib.study.read._table import Reading, Source, read_table
 from roclib.study.report import _outputs, _summary
 from roclib.study.report._report import Report, validation_report
-from roclib.study.report._saving import as_path, check_folder, input_paths, write_outputs
+from roclib.study.report._saving import Analysis, as_path, check_folder, input_paths, write_folder
 
 _LARGEST_FILE = 64 * 2**20
 
@@ -26,11 +30,11 @@ class ValidationResult:
     """What :meth:`RiskModel.validate` found. It prints and displays as a study's result does."""
 
     _validation: Validation
-    _inputs: tuple[Path, ...]
+    _analysis: Analysis
 
     @property
     def predictions(self) -> pd.DataFrame:
-        """Each analysed row's ``row`` and ``outcome``, and the columns that scoring adds.
+        """Each analysed row's ``row`` and ``outcome``, and its results from scoring.
 
         The index, ``row`` and ``group`` are as in :attr:`StudyResult.predictions`.
         """
@@ -38,20 +42,22 @@ class ValidationResult:
 
     @property
     def warnings(self) -> pd.DataFrame:
-        """A row for each warning, with its ``column``, ``kind`` and ``message``."""
+        """The ``column``, ``kind`` and ``message`` of each warning and note, gravest first."""
         return _outputs.warning_table(self._validation.cohort.notices)
 
     def to_dict(self) -> dict[str, Any]:
         """Return what results.json holds."""
         return _outputs.of_validation(self._validation)
 
-    def save(self, folder: str | PathLike[str], *, predictions: bool = False) -> None:
+    def save(
+        self, folder: str | PathLike[str], *, predictions: bool = False, overwrite: bool = False
+    ) -> None:
         """Write the same files as :meth:`StudyResult.save`, except model.json.
 
         A folder that holds a study is refused, so that the study's report is not lost.
         """
         files = self._report().files(self.to_dict(), self.predictions if predictions else None)
-        write_outputs(as_path(folder), files, self._inputs, "validation")
+        write_folder(as_path(folder), files, self._analysis, overwrite)
 
     def __repr__(self) -> str:
         found = self._validation
@@ -61,26 +67,28 @@ class ValidationResult:
         return self._report().for_notebook()
 
     def _report(self) -> Report:
-        return validation_report(self._validation, _summary.source(self._inputs))
+        return validation_report(self._validation, _summary.source(self._analysis.table))
 
 
 class RiskModel:
     """The model that a study fitted on all its rows. :func:`load_model` reads one from a file."""
 
-    def __init__(self, saved: SavedModel) -> None:
-        self._saved = saved
+    def __init__(self, saved: SavedModel, inputs: tuple[Path, ...] = ()) -> None:
+        self._saved, self._inputs = saved, inputs
 
     def __repr__(self) -> str:
         saved = self._saved
         return (
-            f"<RiskModel: {MODEL_NAMES[saved.kind]} for {saved.target!r} = {saved.positive!r}, "
-            f"from {len(saved.rules)} column(s), flagging scores from {saved.threshold:.3f}>"
+            f"<RiskModel: {MODEL_NAMES[saved.kind]} for {saved.target!r} = "
+            f"{saved.labels.positive[0]!r}, from {len(saved.rules)} column(s), flagging scores "
+            f"from {saved.threshold:.3f}>"
         )
 
     def score(
         self,
         table: pd.DataFrame | str | PathLike[str],
         *,
+        keep: str | Iterable[object] = (),
         sheet: str | int | None = None,
         decimal: str | None = None,
         header_row: int | None = None,
@@ -93,17 +101,27 @@ class RiskModel:
         ----------
         table : DataFrame or path
             It needs each column that the model uses, in any order, and may have others.
+        keep : list of str
+            Columns that you have checked. An impossible value in them is used as it is, and an
+            unreadable value or an unknown label counts as missing.
         sheet, decimal, header_row, encoding, separator
             As in :func:`run_study`.
 
         Returns
         -------
         DataFrame
-            The table's rows, order, index and columns, and five more columns. ``score`` ranks the
+            The table's rows, order, index and columns, and six more columns. ``score`` ranks the
             rows, ``risk`` is the calibrated probability of the event, and ``flag`` says whether
-            the score reaches the threshold. All three are missing in a row with no data.
-            ``out_of_range`` names the columns whose values are far outside the training data,
-            and ``imputed`` counts the row's missing predictors.
+            the score reaches the threshold. ``out_of_range`` names the columns whose values are
+            far outside the training data, and ``imputed`` counts the row's missing predictors.
+            A row with no data, or with an impossible or unreadable value, has no score, risk or
+            flag, and ``not_scored`` gives the reason.
+
+        Raises
+        ------
+        ValueError
+            For any bad input. Also if a whole column differs from the training data, as a change
+            of unit would make it.
 
         Warns
         -----
@@ -111,19 +129,18 @@ class RiskModel:
             For values out of range, rows with no data, unseen categories and unreadable values.
             The study's own warnings are repeated if they cast doubt on the risks.
         """
-        rows = read_new_rows(
-            table,
-            self._saved.rules,
-            sheet=sheet,
-            decimal=decimal,
-            header_row=header_row,
-            encoding=encoding,
-            separator=separator,
-        )
-        results, notices = score_rows(self._saved, rows)
-        for notice in notices:
-            warnings.warn(notice.message, UserWarning, stacklevel=2)
-        return with_scores(rows.table.cells, **results)
+        rows = self._scored(table, keep, Reading(sheet, decimal, header_row, encoding, separator))
+        for line in line_for_each_kind(n for n in settle(rows.notices) if not n.is_note).values():
+            warnings.warn(line, UserWarning, stacklevel=2)
+        cells = as_frame(typed_cells(rows)) if input_paths(table) else rows.table.cells
+        return with_results(cells, rows.results)
+
+    def _scored(self, table: Source, keep: object, reading: Reading) -> ScoredRows:
+        """The scored rows. The caller must settle the questions that `keep` has not answered."""
+        read = read_table(table, [rule.name for rule in self._saved.rules], reading)
+        kept = find_columns(keep, list(read.columns), "--keep")
+        rows = score_rows(self._saved, read, kept)
+        return replace(rows, notices=with_answers(rows.notices, kept))
 
     def validate(
         self,
@@ -131,9 +148,12 @@ class RiskModel:
         *,
         target: object = None,
         positive: object = None,
+        negative: object = (),
         group: object = None,
         compare: str | Iterable[object] = (),
+        lower_is_worse: str | Iterable[object] = (),
         subgroup: str | Iterable[object] = (),
+        keep: str | Iterable[object] = (),
         missing: object = (),
         sheet: str | int | None = None,
         decimal: str | None = None,
@@ -142,50 +162,56 @@ class RiskModel:
         separator: str | None = None,
         out: str | PathLike[str] | None = None,
         predictions: bool = False,
+        overwrite: bool = False,
     ) -> ValidationResult:
         """Measure the model's performance in another cohort whose outcomes are known.
 
         Nothing is refitted. Each row gets the score, risk and flag that :meth:`score` gives it.
+        Rows that get no risk are left out and counted.
 
         Parameters
         ----------
         table : DataFrame or path
             It needs the outcome, and each column that the model uses.
-        target, positive : optional
-            The outcome's column, and its value that counts as an event. By default, the study's.
+        target, positive, negative : optional
+            The outcome's column, and the meaning of its labels. By default, the study's.
         group : str, optional
-            The column that identifies a patient. The confidence intervals then allow for the
-            correlation between a patient's rows.
+            The column that identifies a patient: by default, the study's. The confidence intervals
+            allow for the correlation between a patient's rows.
         missing : optional
             Codes for a missing value, in addition to those that the model remembers.
-        compare, subgroup, sheet, decimal, header_row, encoding, separator, out, predictions
+        compare, lower_is_worse, subgroup, keep, out, predictions, overwrite
+            As in :func:`run_study`.
+        sheet, decimal, header_row, encoding, separator
             As in :func:`run_study`.
 
         Raises
         ------
         ValueError
-            For any bad input, with one line that names the cause.
+            For any bad input, or with questions, as in :func:`run_study`.
         """
-        inputs = input_paths(table)
-        check_folder(out, predictions, inputs, "validation")
-        validation = validate(
-            self._saved,
-            table,
+        roles = Roles(
             target=target,
-            positive=positive,
+            positive=one_or_many(positive),
+            negative=negative,
             group=group,
             compare=compare,
+            lower_is_worse=lower_is_worse,
             subgroup=subgroup,
             missing=missing,
-            sheet=sheet,
-            decimal=decimal,
-            header_row=header_row,
-            encoding=encoding,
-            separator=separator,
+            keep=keep,
         )
-        result = ValidationResult(validation, inputs)
+        saved = self._saved
+        outcome = saved.target if target is None else target
+        analysis = Analysis.of(
+            "validation", table, outcome, roles.positive or saved.labels.positive
+        )
+        analysis = replace(analysis, inputs=(*analysis.inputs, *self._inputs))
+        questions = check_folder(out, predictions, analysis, overwrite)
+        reading = Reading(sheet, decimal, header_row, encoding, separator)
+        result = ValidationResult(validate(saved, table, roles, reading, questions), analysis)
         if out is not None:
-            result.save(out, predictions=predictions)
+            result.save(out, predictions=predictions, overwrite=overwrite)
         return result
 
 
@@ -208,4 +234,4 @@ def load_model(path: str | PathLike[str]) -> RiskModel:
         raise ValueError(f"Cannot read the model {name}. {hint}.") from None
     if len(content) > _LARGEST_FILE:
         raise ValueError(f"{name} is over {_LARGEST_FILE // 2**20} MB, too large to be a model.")
-    return RiskModel(from_json(content, name))
+    return RiskModel(from_json(content, name), input_paths(path))

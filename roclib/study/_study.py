@@ -3,20 +3,22 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from roclib.study._messages import Notice, by_importance
+from roclib.study._notices import Notice, by_gravity
 from roclib.study._risk_model import RiskModel
 from roclib.study.columns._cohort import Cohort, prepare_cohort
+from roclib.study.columns._outcome import Roles
 from roclib.study.evaluate._cross_validation import check_options, evaluate
 from roclib.study.evaluate._findings import Evaluation
 from roclib.study.model._model_file import to_json
+from roclib.study.read._cells import one_or_many
+from roclib.study.read._table import Reading
 from roclib.study.report import _outputs, _summary
 from roclib.study.report._report import Report, study_report
-from roclib.study.report._saving import as_path, check_folder, input_paths, write_outputs
+from roclib.study.report._saving import Analysis, as_path, check_folder, write_folder
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,7 +32,7 @@ class StudyResult:
     _cohort: Cohort
     _evaluation: Evaluation
     _source: str  # what the report says of where the table came from
-    _inputs: tuple[Path, ...]
+    _analysis: Analysis
 
     @property
     def model(self) -> RiskModel:
@@ -49,7 +51,7 @@ class StudyResult:
 
     @property
     def warnings(self) -> pd.DataFrame:
-        """A row for each warning, with its ``column``, ``kind`` and ``message``."""
+        """The ``column``, ``kind`` and ``message`` of each warning and note, gravest first."""
         return _outputs.warning_table(self._notices())
 
     @property
@@ -69,18 +71,21 @@ class StudyResult:
         """Return what results.json holds."""
         return _outputs.of_study(self._cohort, self._evaluation, self._notices())
 
-    def save(self, folder: str | PathLike[str], *, predictions: bool = False) -> None:
+    def save(
+        self, folder: str | PathLike[str], *, predictions: bool = False, overwrite: bool = False
+    ) -> None:
         """Write the report, the results and the model into a folder, which is made if necessary.
 
         The files are report.html, results.json, model.json, methods.txt, and the report's figures
         and tables. `predictions` adds predictions.csv, the only file that holds patients' rows.
 
-        The files of an earlier study are replaced, all or none. No other file is touched, and the
-        table that was studied is never overwritten.
+        An earlier study of the same table and outcome is replaced, all files or none. Any other
+        file in the way raises a ValueError, unless `overwrite` is true. The table that was studied
+        is never overwritten.
         """
         files = self._report().files(self.to_dict(), self.predictions if predictions else None)
         files["model.json"] = to_json(self._evaluation.saved).encode()
-        write_outputs(as_path(folder), files, self._inputs, "study")
+        write_folder(as_path(folder), files, self._analysis, overwrite)
 
     def __repr__(self) -> str:
         table = _summary.auc_table(self._cohort, self._evaluation)
@@ -92,8 +97,8 @@ class StudyResult:
     def _report(self) -> Report:
         return study_report(self._cohort, self._evaluation, self._notices(), self._source)
 
-    def _notices(self) -> list[Notice]:
-        return by_importance([*self._cohort.notices, *self._evaluation.notices])
+    def _notices(self) -> tuple[Notice, ...]:
+        return by_gravity([*self._cohort.notices, *self._evaluation.notices])
 
 
 def run_study(
@@ -101,11 +106,14 @@ def run_study(
     *,
     target: object,
     positive: object,
+    negative: object = (),
     group: object = None,
     exclude: str | Iterable[object] = (),
     predictors: str | Iterable[object] = (),
     compare: str | Iterable[object] = (),
+    lower_is_worse: str | Iterable[object] = (),
     subgroup: str | Iterable[object] = (),
+    keep: str | Iterable[object] = (),
     categorical: str | Iterable[object] = (),
     missing: object = (),
     impact: str | Iterable[object] = (),
@@ -123,6 +131,7 @@ def run_study(
     jobs: int | None = None,
     out: str | PathLike[str] | None = None,
     predictions: bool = False,
+    overwrite: bool = False,
 ) -> StudyResult:
     """Check a table, compare models on it by cross-validation, and fit one of them to all rows.
 
@@ -135,8 +144,10 @@ def run_study(
         One row for each patient or visit. A path names a CSV or TSV file, or a workbook.
     target : str
         The column that holds the outcome.
-    positive : str, number or bool
-        The outcome's value that counts as an event. It is never guessed.
+    positive : str, number, bool, or a list of them
+        The outcome's labels that count as an event. They are never guessed.
+    negative : str, number, bool, or a list of them
+        The labels that count as a non-event. They are needed only if there are several.
     group : str, optional
         The column that identifies a patient. A patient's rows stay on one side of every split.
     exclude : list of str
@@ -146,8 +157,14 @@ def run_study(
     compare : list of str
         Columns that hold existing scores, which rise with the risk. Each is compared with the
         saved model, and is not used as a predictor.
+    lower_is_worse : list of str
+        Existing scores to compare in which a lower value means a higher risk.
     subgroup : list of str
-        Columns of up to 20 categories. The saved model's performance is reported in each category.
+        Columns of up to 20 categories. The saved model's performance is reported in each category
+        of at least 10 patients.
+    keep : list of str
+        Columns that you have checked, to be used as they are. Naming the target answers the
+        questions about empty outcomes and about whole rows.
     categorical : list of str
         Columns whose numbers stand for categories.
     missing : dict, str, number, or a list of them
@@ -159,8 +176,8 @@ def run_study(
         What the threshold is for: a rate to reach, or the cost of a false negative relative to a
         false positive. Give at most one. By default it maximises Youden's index.
     model : {"roger", "mlp", "logistic", "scorecard"}, optional
-        The model to save, and to describe in the report. By default it is ROGER, or the first of
-        `models` if ROGER is not among them.
+        The model to save, and to describe in the report. By default it is logistic regression, or
+        the first of `models` if that is not among them.
     models : list of str, optional
         The models to compare, to which `model` is added. By default, all but the scorecard.
     sheet, decimal, header_row, encoding, separator : optional
@@ -174,11 +191,14 @@ def run_study(
         nothing is written.
     predictions : bool
         Also write :attr:`StudyResult.predictions` into `out`. They hold patients' rows.
+    overwrite : bool
+        Replace files in `out` that are not this study's own.
 
     Raises
     ------
     ValueError
-        For any bad input, with one line that names the cause.
+        For any bad input, with one line that names the cause. Also for a table that could give a
+        wrong result, with a list of questions and the options that answer them.
 
     Examples
     --------
@@ -198,27 +218,29 @@ def run_study(
         "jobs": jobs,
     }
     check_options(**options)
-    inputs = input_paths(table)
-    check_folder(out, predictions, inputs, "study")
+    roles = Roles(
+        target=target,
+        positive=one_or_many(positive),
+        negative=negative,
+        group=group,
+        compare=compare,
+        lower_is_worse=lower_is_worse,
+        subgroup=subgroup,
+        missing=missing,
+        keep=keep,
+    )
+    analysis = Analysis.of("study", table, target, roles.positive)
     cohort = prepare_cohort(
         table,
-        target=target,
-        positive=positive,
-        group=group,
+        roles,
+        Reading(sheet, decimal, header_row, encoding, separator),
         exclude=exclude,
         predictors=predictors,
-        compare=compare,
-        subgroup=subgroup,
         categorical=categorical,
-        missing=missing,
-        sheet=sheet,
-        decimal=decimal,
-        header_row=header_row,
-        encoding=encoding,
-        separator=separator,
+        questions=check_folder(out, predictions, analysis, overwrite),
     )
     evaluation = evaluate(cohort, impact=impact, **options)
-    result = StudyResult(cohort, evaluation, _summary.source(inputs), inputs)
+    result = StudyResult(cohort, evaluation, _summary.source(analysis.table), analysis)
     if out is not None:
-        result.save(out, predictions=predictions)
+        result.save(out, predictions=predictions, overwrite=overwrite)
     return result

@@ -4,7 +4,7 @@ import pytest
 from pypdf import PdfReader
 
 from tests.book.faults import WIDTHS, find_faults
-from tests.study.test_report import folder, result, table  # noqa: F401
+from tests.study.test_report import TARGET, folder, result, table  # noqa: F401
 
 
 @pytest.mark.parametrize("width", WIDTHS.values(), ids=WIDTHS)
@@ -15,7 +15,7 @@ def test_the_report_opens_offline(browser, result, folder, width):  # noqa: F811
 
 @pytest.mark.parametrize("width", WIDTHS.values(), ids=WIDTHS)
 def test_a_validations_report_opens_offline(browser, result, table, tmp_path, width):  # noqa: F811
-    result.model.validate(table, compare="=old", out=tmp_path)
+    result.model.validate(table, compare="=old", keep=TARGET, out=tmp_path)
     faults = find_faults(browser, tmp_path / "report.html", width)
     assert [fault for fault in faults if "unrendered maths" not in fault] == []
 

@@ -3,8 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from roclib import RiskModel
 from roclib.study.columns._cohort import Cohort, ColumnReport
+from roclib.study.columns._column import MissingCodes
+from roclib.study.columns._outcome import Labels
 from roclib.study.columns._rules import ColumnRule
+from roclib.study.model._model_file import SavedModel
+from roclib.study.model._scorer import Calibrator, Scorer
+from roclib.study.read import _table
 
 
 def clinic(rows, seed=0):
@@ -43,7 +49,10 @@ def cohort_of(X, y, groups=None):
         y=np.asarray(y),
         groups=groups,
         target="outcome",
-        positive="Event",
+        labels=Labels(("Event",)),
+        codes=MissingCodes((), {}),
+        keep=(),
+        lower_is_worse=(),
         group=None if groups is None else "patient",
         rules=rules,
         columns=tuple(ColumnReport(rule.name, rule.kind) for rule in rules),
@@ -51,6 +60,33 @@ def cohort_of(X, y, groups=None):
         rows_left_out={},
         notices=(),
     )
+
+
+def read_table(source, wanted=(), **options):
+    return _table.read_table(source, wanted, _table.Reading(**options))
+
+
+def model_with(*rules):
+    """A model that reads its columns by these rules, and gives every row the same risk."""
+    return RiskModel(
+        SavedModel(
+            kind="logistic",
+            target="outcome",
+            labels=Labels(("Event",)),
+            group=None,
+            rules=rules,
+            unused_predictors=(),
+            scorer=Scorer((), None, np.zeros((1, 1))),
+            calibrator=Calibrator(1, 0),
+            threshold=0,
+            training=None,
+            notices=(),
+        )
+    )
+
+
+def read_new_rows(table, rules):
+    return model_with(*rules)._scored(table, (), _table.Reading())
 
 
 def worked_by_hand(formula, X):

@@ -4,6 +4,8 @@ import pandas as pd
 import pytest
 
 from roclib.study.columns._cohort import prepare_cohort
+from roclib.study.columns._outcome import Roles
+from roclib.study.read._table import Reading
 
 
 @pytest.fixture
@@ -23,7 +25,12 @@ def clinic():
 @pytest.fixture
 def prepare():
     def prepare(table, **options):
-        return prepare_cohort(table, **{"target": "outcome", "positive": "Event"} | options)
+        options = {"target": "outcome", "positive": "Event"} | options
+        roles, reading = (
+            kind(**{key: options.pop(key) for key in kind.__annotations__ if key in options})
+            for kind in (Roles, Reading)
+        )
+        return prepare_cohort(table, roles, reading, **options)
 
     return prepare
 

@@ -4,6 +4,7 @@ import pytest
 
 from roclib import datasets
 from roclib.study.columns._audit import audit
+from roclib.study.columns._repeats import duplicate_rows
 
 RNG = np.random.default_rng(0)
 Y = np.arange(300) % 5 == 0
@@ -11,7 +12,8 @@ PRESSURE = RNG.normal(130, 15, 300).round()
 
 
 def found(y=Y, **columns):
-    return [notice.kind for notice in audit(pd.DataFrame(columns), y, has_group=False)]
+    X = pd.DataFrame(columns)
+    return [notice.kind for notice in (*audit(X, y), *duplicate_rows(X, "y"))]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,6 @@ from roclib import datasets
 from roclib.study import RiskModel, _cli, _study, load_model
 from roclib.study._cli import parse
 from roclib.study._commands import load_example
-from roclib.study.columns._cohort import prepare_cohort
 
 STUDY = (
     "study cohort.xlsx --target outcome --positive Event --group patient_id --exclude icu_days "
@@ -23,6 +22,7 @@ STUDY = (
 )
 SCORE = "score results/model.json new_patients.csv --out risks.csv"
 PLAIN = "study cohort.csv --target outcome --positive Event"
+ANSWERED = f"{PLAIN} --group patient_id --exclude icu_days --missing sbp=999"
 
 
 def roclib(command):
@@ -50,7 +50,7 @@ def studied(tmp_path_factory):
     )
     table.to_excel(folder / "cohort.xlsx", index=False)
     table.to_csv(folder / "cohort.csv", index=False)
-    table.tail(12).to_csv(folder / "few.csv", index=False)
+    table.tail(12).drop(columns="sbp").to_csv(folder / "few.csv", index=False)
     table[["smoking", "sbp"]].to_csv(folder / "no_crp.csv", index=False)
     (folder / "new_patients.csv").write_text(
         "note,smoking,crp,sbp\n=1+1,never,9.5,120\nb,pipe,0.1,999\nc,current,2.0,150\n"
@@ -97,19 +97,20 @@ def test_scoring_keeps_the_rows_and_reports_an_unseen_category(folder, capsys):
     scored = pd.read_csv("risks.csv")
     with pytest.warns(UserWarning, match="smoking"):
         expected = load_model("results/model.json").score("new_patients.csv")
-    added = ["score", "risk", "flag", "out_of_range", "imputed"]
+    added = ["score", "risk", "flag", "out_of_range", "imputed", "not_scored"]
     assert list(scored) == ["note", "smoking", "crp", "sbp", *added]
     assert list(scored.smoking) == ["never", "pipe", "current"]
     assert not scored.note[0].startswith("=")
     np.testing.assert_allclose(scored[["score", "risk"]], expected[["score", "risk"]], atol=1e-9)
-    assert list(scored.flag.astype(bool))[:2] == [True, False]
+    assert scored.flag[0]
+    assert scored.not_scored[1] == "smoking has an unknown label"
     said = capsys.readouterr().out
     assert "smoking" in said
-    assert "Scored 3 rows" in said
+    assert "Scored 2 rows" in said
 
 
 def test_validation_writes_a_report_and_patients_rows_only_when_asked(folder, capsys, tmp_path):
-    command = f"validate results/model.json cohort.csv --group patient_id --out '{tmp_path}'"
+    command = f"validate results/model.json cohort.csv --keep outcome --out '{tmp_path}'"
     assert roclib(f"{command} --predictions") == 0
     assert len(pd.read_csv(tmp_path / "predictions.csv")) == 200
     assert roclib(command) == 0
@@ -119,11 +120,18 @@ def test_validation_writes_a_report_and_patients_rows_only_when_asked(folder, ca
     assert re.search(rf"AUC +{results['auc']:.2f}", capsys.readouterr().out)
 
 
-def test_the_terminal_hears_of_a_leak_first(folder, evaluated, capsys, tmp_path):
-    assert roclib(f"{PLAIN} --out '{tmp_path}'") == 0
+def test_one_message_asks_every_question_and_its_flags_answer_them(
+    folder, evaluated, capsys, tmp_path
+):
+    command = f"{PLAIN} --out '{tmp_path / 'out'}'"
+    assert roclib(command) == 2
     said = capsys.readouterr()
-    assert said.out.startswith("Suspected leak: 'icu_days'")
-    for part in "ROGER", "logistic regression", "several rows", "research use only", "report.html":
+    assert (said.out, list(tmp_path.iterdir())) == ("", [])
+    answers = [re.search(r":  (--.*)", part)[1] for part in said.err.split("\n\n")[1:]]
+    assert answers == ["--exclude icu_days", "--group patient_id", "--missing sbp=999"]
+    assert roclib(" ".join([command, *answers])) == 0
+    said = capsys.readouterr()
+    for part in "ROGER", "logistic regression", "research use only", "report.html":
         assert part in said.out
     assert len(said.out.splitlines()) < 25
     assert said.err == ""
@@ -147,10 +155,14 @@ def test_the_terminal_hears_of_a_leak_first(folder, evaluated, capsys, tmp_path)
         ("study empty.csv --target outcome --positive Event", "empty"),
         ("study broken.xlsx --target outcome --positive Event", "damaged"),
         ("study twice.csv --target outcome --positive Event", "'age'"),
-        ("study few.csv --target outcome --positive Event", "10"),
+        ("study few.csv --target outcome --positive Event", "at least 10"),
         ("study results/results.json --target a --positive b", "is an input"),
         (f"{PLAIN} --sens 0.9", "'--sens'"),
-        (f"{PLAIN} --positive Other", "--positive takes one value"),
+        (f"{PLAIN} --positive Other", "'Other' does not occur"),
+        (f"{PLAIN} --negative Event", "both --positive and --negative"),
+        (f"{PLAIN} --group crp --group sbp", "--group takes one value"),
+        (f"{PLAIN} --keep crp --exclude crp", "both --keep and --exclude"),
+        (f"{PLAIN} --keep cpr", "'crp'"),
         (f"{PLAIN} --exclude", "--exclude"),
         (f"{PLAIN} --sensitivity high", "'high'"),
         (f"{PLAIN} --sensitivity 90", "--sensitivity"),
@@ -159,7 +171,7 @@ def test_the_terminal_hears_of_a_leak_first(folder, evaluated, capsys, tmp_path)
         (f"{PLAIN} --model svm", "logistic"),
         (f"{PLAIN} --seed -1", "--seed"),
         (f"{PLAIN} --jobs 0", "--jobs"),
-        (f"{PLAIN} --impact smokin", "'smoking'"),
+        (f"{ANSWERED} --impact smokin", "'smoking'"),
         (f"{PLAIN} --encoding klingon", "klingon"),
         (f"{PLAIN} --out ''", "--out"),
         (f"{PLAIN} --out cohort.csv", "not a folder"),
@@ -216,22 +228,32 @@ def full_disk():
     raise OSError(errno.ENOSPC, "No space left on device")
 
 
-@pytest.mark.parametrize("command", [PLAIN, SCORE], ids=["study", "score"])
+@pytest.mark.parametrize("command", [ANSWERED, SCORE], ids=["study", "score"])
 @pytest.mark.parametrize(
     ("mishap", "status"),
     [
         (full_disk, 2),
         (lambda: signal.default_int_handler(signal.SIGINT, None), 130),
         (lambda: signal.getsignal(signal.SIGTERM)(signal.SIGTERM, None), 130),
+        pytest.param(
+            lambda: signal.getsignal(signal.SIGHUP)(signal.SIGHUP, None),
+            130,
+            marks=pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="needs SIGHUP"),
+        ),
     ],
-    ids=["full disk", "Ctrl-C", "terminated"],
+    ids=["full disk", "Ctrl-C", "terminated", "hung up"],
 )
 def test_a_mishap_leaves_earlier_results_whole(
     folder, evaluated, capsys, monkeypatch, command, mishap, status
 ):
-    before = snapshot(folder)
+    # The handlers are the test's own, since under nohup the real SIGHUP is ignored.
+    before, handlers = snapshot(folder), dict.fromkeys(signal.Signals, signal.SIG_DFL)
     monkeypatch.setattr("roclib.study.report._figures.render", lambda *_: {"svg": b"new"})
     monkeypatch.setattr(os, "fsync", lambda _: mishap())
+    monkeypatch.setattr(signal, "getsignal", handlers.get)
+    monkeypatch.setattr(
+        signal, "signal", lambda n, new: (handlers[n], handlers.update({n: new}))[0]
+    )
     assert roclib(command) == status
     assert capsys.readouterr().err.count("\n") == 1
     assert snapshot(folder) == before
@@ -244,7 +266,7 @@ def test_repeated_flags_add_up_and_codes_may_be_negative():
         )
     )
     assert given["missing"] == ["-9", "-0.5", "x=-1"]
-    assert (given["exclude"], given["positive"]) == (["a", "b", "c"], "-1")
+    assert (given["exclude"], given["positive"]) == (["a", "b", "c"], ["-1"])
 
 
 @pytest.mark.parametrize(
@@ -276,8 +298,9 @@ def test_a_terminal_that_knows_only_ascii_is_still_told(folder, monkeypatch):
 
 
 @pytest.mark.parametrize("name", datasets.names())
-def test_every_shipped_table_is_an_example(name):
+def test_every_shipped_table_is_an_example_that_asks_nothing(prepare, name):
     example = load_example(name)
-    cohort = prepare_cohort(example.table, target=example.target, positive=example.positive)
-    np.testing.assert_array_equal(cohort.y, datasets.load(name).y)
+    cohort = prepare(example.table, target=example.target, positive=example.positive)
+    np.testing.assert_array_equal(cohort.y, datasets.load(name).y[cohort.rows.index])
+    assert cohort.rows_left_out == ({"no data": 1} if name == "votes" else {})
     assert cohort.X.shape[1] >= example.table.shape[1] - 2

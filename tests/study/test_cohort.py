@@ -23,7 +23,7 @@ def test_a_clean_table_is_used_whole_and_without_a_warning(prepare, clinic):
     cohort = prepare(clinic, target=" OUTCOME", positive="event ")
     pd.testing.assert_frame_equal(cohort.X, clinic.iloc[:, :3].astype({"sex": "category"}))
     assert cohort.y.tolist() == (clinic["outcome"] == "Event").tolist()
-    assert (cohort.target, cohort.positive, cohort.notices) == ("outcome", "Event", ())
+    assert (cohort.target, cohort.labels.positive, cohort.notices) == ("outcome", ("Event",), ())
     assert [c.kind for c in cohort.columns] == ["numeric", "numeric", "categorical", "excluded"]
 
 
@@ -49,13 +49,6 @@ def test_the_positive_label_may_be_of_any_type(prepare, clinic, yes, no, positiv
     y = clinic["outcome"] == "Event"
     cohort = prepare(clinic.assign(outcome=np.where(y, yes, no)), positive=positive)
     assert cohort.y.tolist() == y.tolist()
-
-
-def test_further_labels_are_negative_with_a_warning_unless_declared_missing(prepare, clinic):
-    table = planted(clinic, "outcome", ["Lost"] * 6 + ["ask Dr Who"])
-    (notice,) = prepare(table).notices
-    assert "'Lost' (6 rows), 1 rare label (1 row)" in notice.message
-    assert prepare(table, missing="outcome=lost").rows_left_out == {"no outcome": 6}
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,12 @@ from concurrent.futures import CancelledError
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec import Struct
+from msgspec.structs import asdict
 from scipy.special import expit
 from tqdm import tqdm
 
-from roclib import RogerClassifier, _parallel, auc
+from roclib import RogerClassifier, ScorecardClassifier, _parallel, auc
 from roclib.study import RiskModel
 from roclib.study.columns._rules import ColumnRule
 from roclib.study.evaluate._cross_validation import as_sample, cross_validate, evaluate
@@ -37,7 +39,7 @@ def cohort():
 
 @pytest.fixture(scope="module")
 def study(cohort):
-    return evaluate(cohort, jobs=2, **OPTIONS)
+    return evaluate(cohort, jobs=2, model="roger", **OPTIONS)
 
 
 @pytest.fixture
@@ -55,6 +57,10 @@ def leaves(value):
     if isinstance(value, dict | tuple | list):
         for part in value.values() if isinstance(value, dict) else value:
             yield from leaves(part)
+    elif isinstance(value, Struct):
+        yield from leaves(asdict(value))
+    elif isinstance(value, ScorecardClassifier):
+        yield np.asarray(str(value))
     elif hasattr(value, "__dict__") and not isinstance(value, pd.DataFrame):
         yield from leaves(vars(value))
     else:
@@ -63,7 +69,7 @@ def leaves(value):
 
 def same(first, second):
     pairs = zip(leaves(first), leaves(second), strict=True)
-    return all(np.array_equal(a, b) for a, b in pairs)
+    return all(np.array_equal(a, b, equal_nan=a.dtype == float) for a, b in pairs)
 
 
 def test_each_model_finds_the_signal_and_reports_the_mean_of_its_folds(study):
@@ -79,6 +85,7 @@ def test_each_model_finds_the_signal_and_reports_the_mean_of_its_folds(study):
     assert study.notices == ()
 
 
+@pytest.mark.filterwarnings("ignore:.crp. is out of range")
 def test_thresholds_and_risks_carry_over_to_new_rows(study, cohort):
     X, y = clinic(5000, seed=1)
     scored = RiskModel(study.saved).score(X)

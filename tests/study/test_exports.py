@@ -8,10 +8,9 @@ import polars as pl
 import pytest
 
 from roclib.study import read_plain_table
-from roclib.study.columns._rules import ColumnRule, rules_from_json, rules_to_json
-from roclib.study.model._new_rows import read_new_rows
+from roclib.study.columns._rules import ColumnRule
 from roclib.study.read import _formats
-from roclib.study.read._table import read_table
+from tests.study.cohorts import read_new_rows, read_table
 
 
 def assert_same(cohort, clean):
@@ -41,10 +40,10 @@ def test_the_cohort_has_the_encoding(prepare, clinic, text_file):
 
 @pytest.mark.parametrize("codes", [["0042", "042", "42"], ["250", "250.0", "345.1", "345.10"]])
 def test_codes_stay_as_written(prepare, clinic, text_file, codes):
-    cells = codes * (120 // len(codes))
+    cells = np.repeat(codes, 120 // len(codes)).tolist()
     cohort = prepare(text_file(clinic.assign(icd=cells).to_csv(index=False)), categorical="icd")
     assert cohort.X["icd"].tolist() == cells
-    assert labels(rules_from_json(rules_to_json(cohort.rules))[-1], codes) == codes
+    assert labels(cohort.rules[-1], codes) == codes
 
 
 def test_a_new_code_matches_a_level_only_if_saving_could_have_changed_it():
@@ -53,9 +52,7 @@ def test_a_new_code_matches_a_level_only_if_saving_could_have_changed_it():
 
 
 def test_a_version_1_rule_reads_labels_as_it_did():
-    (rule,) = rules_from_json(
-        [{"name": "a", "kind": "categorical", "levels": ["42", ".b", "'+x", "+x", "(other)"]}]
-    )
+    rule = ColumnRule("a", "categorical", ("42", ".b", "'+x", "+x", "(other)"))
     cells = ["0042", "042", ".b", ".c", "'+x", "+x", ""]
     assert labels(rule, cells) == ["42", "42", ".b", "(other)", "'+x", "+x", None]
 
@@ -188,13 +185,6 @@ def test_a_header_that_lacks_its_last_name_is_not_taken_for_rs(prepare, clinic, 
     text = clinic.assign(last=1).rename_axis("id").to_csv().replace(",last", "")
     with pytest.raises(ValueError, match="has 6 cells, but the header in row 1 has 5"):
         prepare(text_file(text))
-
-
-def test_an_unlabelled_sum_is_not_a_patient(prepare, clinic, kinds):
-    table = clinic.assign(outcome=(clinic["outcome"] == "Event") * 1)
-    cohort = prepare(pd.concat([table, table.sum(numeric_only=True).to_frame().T]), positive=1)
-    assert_same(cohort, prepare(table, positive=1))
-    assert kinds(cohort, None) == {"skipped_rows"}
 
 
 def test_codes_from_a_program_that_stores_floats_are_the_same_codes(prepare, clinic):

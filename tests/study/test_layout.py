@@ -11,6 +11,7 @@ FOLDER = Path(roclib.study.__file__).parent
 # The empty name is the package's own __init__.py.
 ORDER = [
     "_messages",
+    "_notices",
     "read",
     "columns",
     "model",

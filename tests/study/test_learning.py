@@ -69,7 +69,7 @@ def test_inner_scores_are_on_the_final_models_scale(name):
     sample = as_sample(cohort_of(*clinic(600)))
     learnt = learnt_on_all_rows(name, sample)
     final = learnt.scorer.scores(sample.cells, learnt.held_out)
-    assert np.mean(learnt.held_out_scores) == pytest.approx(final.mean(), abs=0.05)
+    assert np.mean(learnt.held_out_scores) == pytest.approx(final.mean(), abs=0.05 * final.std())
     assert np.std(learnt.held_out_scores) == pytest.approx(final.std(), rel=0.1)
 
 

@@ -37,8 +37,8 @@ def page(cohort, monkeypatch):
 @pytest.mark.parametrize(
     ("model", "models", "expected"),
     [
-        (None, None, ("roger", ["roger", "mlp", "logistic"])),
-        (None, ["logistic", "roger", "logistic"], ("roger", ["logistic", "roger"])),
+        (None, None, ("logistic", ["roger", "mlp", "logistic"])),
+        (None, ["roger", "logistic", "roger"], ("logistic", ["roger", "logistic"])),
         (None, ["logistic", "mlp"], ("logistic", ["logistic", "mlp"])),
         (None, "mlp, scorecard", ("mlp", ["mlp", "scorecard"])),
         ("mlp", "logistic", ("mlp", ["logistic", "mlp"])),

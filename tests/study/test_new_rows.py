@@ -1,11 +1,9 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
 
-from roclib.study.columns._rules import ColumnRule, rules_from_json, rules_to_json
-from roclib.study.model._new_rows import read_new_rows, with_scores
+from roclib.study.columns._rules import ColumnRule
+from tests.study.cohorts import model_with, read_new_rows
 
 RULES = (
     ColumnRule("crp", "numeric", missing=("999",)),
@@ -24,8 +22,7 @@ def test_the_training_file_is_read_as_it_was_in_training(prepare, clinic, text_f
     table.loc[:5, "sex"] = ["m ", *"abcde"]
     path = text_file(table.to_csv(index=False))
     cohort = prepare(path, missing=999)
-    stored = json.loads(json.dumps(rules_to_json(cohort.rules)))
-    X = read_new_rows(path, rules_from_json(stored)).X
+    X = read_new_rows(path, cohort.rules).X
     pd.testing.assert_frame_equal(X.reset_index(drop=True), cohort.X)
 
 
@@ -50,7 +47,7 @@ def test_a_model_of_one_column_reads_a_file_of_one_column(text_file):
 
 
 def test_an_earlier_score_is_not_taken_for_a_predictor_of_that_name():
-    scored = with_scores(pd.DataFrame({"Score": [7], "age": 60}), score=[0.1], risk=[0.2], flag=[1])
+    scored = model_with(ColumnRule("age", "numeric")).score(pd.DataFrame({"Score": [7], "age": 60}))
     with pytest.raises(ValueError, match=r"scored already.*'input_Score'"):
         read_new_rows(scored, [ColumnRule("Score", "numeric")])
     assert rows(read_new_rows(scored, [ColumnRule("age", "numeric")])) == [[60]]
@@ -61,8 +58,9 @@ def test_unseen_categories_are_counted():
     new = read_new_rows(frame, RULES)
     assert rows(new) == [[1, "1", "(other)"], [1, None, "+"], [1, None, None]]
     site, test = new.notices
+    assert new.results["risk"].isna().tolist() == [False, True, True]
     assert (site.kind, "2 rows" in site.message) == ("unseen_category", True)
-    assert "1 row," in test.message
+    assert "1 row " in test.message
 
 
 def test_a_frame_keeps_its_index_and_its_empty_rows():
@@ -70,7 +68,7 @@ def test_a_frame_keeps_its_index_and_its_empty_rows():
     new = read_new_rows(frame, RULES)
     pd.testing.assert_frame_equal(new.table.cells, frame)
     assert rows(new) == [[None, None, None], [2, "1", None]]
-    assert [(notice.column, notice.kind) for notice in new.notices] == [("test", "empty")]
+    assert new.results["not_scored"].tolist() == ["no data", ""]
 
 
 @pytest.mark.parametrize(
@@ -78,29 +76,8 @@ def test_a_frame_keeps_its_index_and_its_empty_rows():
     [
         ("crp,sites,test\n1,1,+\n", "lacks 1 column .* 'site'. Did you mean 'sites'"),
         ("crp;site;test\n1,234;1;+\n", "--decimal"),
-        ("crp,site,test\nhigh,1,+\n", "'high' in row 2"),
-        ("crp,site,test\n5%,1,+\n", "'5%' .* no unit"),
     ],
 )
 def test_what_cannot_be_read_as_in_training_is_refused(text_file, content, cause):
     with pytest.raises(ValueError, match=cause):
         read_new_rows(text_file(content), RULES)
-
-
-@pytest.mark.parametrize(
-    "stored",
-    [
-        {},
-        [],
-        ["crp"],
-        [{"name": "a", "kind": "date"}],
-        [{"name": "a", "kind": "categorical"}],
-        [{"name": "a", "kind": "categorical", "levels": ["m", "M"]}],
-        [{"name": "a", "kind": "numeric", "missing": [999]}],
-        [{"name": "a", "kind": "numeric", "scale": 2}],
-        [{"name": "a", "kind": "numeric"}, {"name": "A", "kind": "numeric"}],
-    ],
-)
-def test_damaged_rules_are_refused(stored):
-    with pytest.raises(ValueError, match="column"):
-        rules_from_json(stored)

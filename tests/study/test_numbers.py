@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from roclib.study.columns._column import Column
-from roclib.study.columns._rules import find_mark, numeric_rule, read_numbers
+from roclib.study.columns._rules import find_mark, numeric_rule, read_own_numbers
 from roclib.study.read._cells import parse_number, parse_numbers
 
 
@@ -52,7 +52,7 @@ def test_the_short_cut_agrees_with_the_long_way(cells):
 def read(cells, beside=(), decimal=None, expects_point=False):
     columns = [Column("x", pd.Series(c, dtype=object)) for c in (cells, beside) if c]
     mark = find_mark(columns, decimal, expects_point)
-    values, notices = read_numbers(columns[0], numeric_rule(columns[0]), mark)
+    values, notices = read_own_numbers(columns[0], numeric_rule(columns[0]), mark)
     return values.tolist(), [notice.kind for notice in notices]
 
 

@@ -123,22 +123,15 @@ def test_a_compared_score_is_paired_on_the_rows_that_have_it(sample, rng):
     assert as_json(found)["compared"][1]["auc_interval"] is None
 
 
-def test_a_reversed_score_gets_a_warning_and_is_not_flipped(sample):
-    y, risks = sample
-    found = measured(y, risks, compared={"fitness": -risks})
-    assert found.compared[0].auc.value == pytest.approx(1 - found.auc.value)
-    assert [(n.column, n.kind) for n in found.notices] == [("fitness", "reversed_score")]
-
-
 @pytest.mark.parametrize("container", [list, np.array, pd.Series, pd.Categorical])
 def test_each_subgroup_is_measured_on_its_own_rows(sample, container):
     y, risks = sample
     labels = np.array(["b", None, "a", "a"] * 100)
-    labels[np.flatnonzero(~y)[:6]], labels[np.flatnonzero(y)[0]] = "well", "x"
+    labels[np.flatnonzero(~y)[:16]] = "well"
     found = measured(y, risks, subgroups={"site": container(labels)})
-    assert [part.label for part in found.subgroups] == ["a", "b", "well", "x", None]
+    assert [part.label for part in found.subgroups] == ["a", "b", "well", None]
     assert sum(part["rows"] for part in as_json(found)["subgroups"]) == 400
-    a, _, well, single, _ = found.subgroups
+    a, _, well, _ = found.subgroups
     rows = labels == "a"
     expected = auc_interval(y[rows], risks[rows])
     assert astuple(a.auc) == (expected.auc, expected.low, expected.high)
@@ -146,7 +139,6 @@ def test_each_subgroup_is_measured_on_its_own_rows(sample, container):
     assert a.sensitivity.value == np.mean(risks[rows & y] >= 0.3)
     assert (well.events, well.auc, well.sensitivity, well.calibration.slope) == (0, *[None] * 3)
     assert well.specificity.value == np.mean(risks[labels == "well"] < 0.3)
-    assert (single.rows, single.specificity) == (1, None)
 
 
 @pytest.mark.parametrize(("risk", "ratio"), [(0.0, None), (0.5, 0.5), (1.0, 0.25)])

@@ -37,7 +37,7 @@ def test_a_study_of_separable_rows_claims_no_certainty():
     table = pd.DataFrame(
         {"x": np.r_[np.arange(12), np.arange(12) + 50] / 7, "y": np.arange(24) > 11}
     )
-    study = run_study(table, target="y", positive=True, models="logistic,roger")
+    study = run_study(table, target="y", positive=True, models="logistic,roger", keep="x")
     assert study.aucs["auc"].min() == 1
     assert study.aucs["low"].max() < 0.9
     assert study.to_dict()["differences"][0]["auc_interval"][1] > 0.1

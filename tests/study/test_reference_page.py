@@ -8,7 +8,7 @@ import pytest
 
 from roclib import run_study
 from roclib.study._cli import parse
-from roclib.study._messages import WarningKind
+from roclib.study._notices import Kind
 from roclib.study.read import _formats
 
 PAGE = (Path(__file__).parents[2] / "book" / "command-line.md").read_text(encoding="utf-8")
@@ -28,7 +28,7 @@ def test_it_names_every_top_level_key(clinic, tmp_path):
     keys = [
         *results,
         *results["models"]["logistic"],
-        *study.model.validate(clinic).to_dict(),
+        *study.model.validate(clinic, keep="outcome").to_dict(),
         *stored,
     ]
     assert [key for key in keys if f"`{key}`" not in PAGE] == []
@@ -42,5 +42,5 @@ def test_it_states_the_limits():
 
 
 def test_it_explains_the_kinds_of_warning():
-    assert {"leak", "date"} <= set(WarningKind)
-    assert [kind for kind in WarningKind if f"`{kind}`" not in PAGE] == []
+    assert {"leak", "date"} <= set(Kind)
+    assert [kind for kind in Kind if f"`{kind}`" not in PAGE] == []

@@ -15,7 +15,8 @@ from bs4 import BeautifulSoup
 from sklearn.metrics import roc_auc_score
 
 from roclib.study import load_model, run_study
-from roclib.study._messages import Notice, WarningKind, percent, printable
+from roclib.study._messages import percent, printable
+from roclib.study._notices import Kind, Notice
 from roclib.study.evaluate._findings import Estimate
 from roclib.study.report import _figures, _summary
 
@@ -61,6 +62,7 @@ def result(table, folder):
             compare="=old",
             subgroup=DOLLARS,
             sensitivity=0.8,
+            model="roger",
             out=folder,
         )
 
@@ -165,6 +167,7 @@ def test_no_output_holds_an_identifier_or_a_path(page, folder):
     ("gap", "sentence"),
     [
         ((0.0, -0.005, 0.005), "logistic regression is equivalent to that of ROGER and the"),
+        ((0.005, 0.001, 0.009), "logistic regression is equivalent to that of ROGER and the"),
         ((0.01, -0.01, 0.03), "with logistic regression is inconclusive for ROGER and the"),
         ((0.02, 0.01, 0.03), "ROGER has a higher AUC than logistic regression, by 0.020."),
         ((-0.02, -0.03, -0.01), "ROGER has a lower AUC than logistic regression, by 0.020"),
@@ -176,13 +179,14 @@ def test_the_summary_says_how_logistic_regression_compares(result, variant, gap,
     summary = section(variant(differences=differences), "summary")
     assert sentence in summary
     assert ("logistic regression is inconclusive" in summary) == (gap[1] < 0 < gap[0])
+    assert ("--model" in summary) == (gap[2] < 0)
 
 
 def test_a_leak_heads_the_summary_and_the_warnings(page, variant):
     leaky = variant(
         notices=(
-            Notice(None, WarningKind.MIXED, "Give --x <b>"),
-            Notice("icu", WarningKind.LEAK, "Grave."),
+            Notice(None, Kind.MIXED, "Give --x <b>"),
+            Notice("icu", Kind.LEAK, "Grave."),
         )
     )
     assert section(leaky, "summary").startswith("Summary Suspected leak: 'icu'")

@@ -3,9 +3,6 @@
 import numpy as np
 import pytest
 
-from roclib.study.columns._outcome import labelled_rows
-from roclib.study.read._table import read_table
-
 
 def test_only_the_named_predictors_are_used(prepare, clinic):
     cohort = prepare(clinic, predictors=["SEX", "age"])
@@ -23,7 +20,7 @@ def test_scores_subgroups_and_row_numbers_follow_the_kept_rows(prepare, clinic, 
     np.testing.assert_equal(cohort.compared["old"][:3], [1.5, np.nan, 1.5])
     assert cohort.subgroups["sex"][:3].tolist() == [*clinic["sex"][[0, 2]], None]
     assert cohort.rows.tolist() == [3, *range(5, 123)]
-    assert prepare(table).rows.tolist() == [1, *range(3, 121)]
+    assert prepare(table, exclude="old").rows.tolist() == [1, *range(3, 121)]
 
 
 @pytest.mark.parametrize(
@@ -47,12 +44,3 @@ def test_scores_subgroups_and_row_numbers_follow_the_kept_rows(prepare, clinic, 
 def test_a_column_that_cannot_have_its_role_is_refused(prepare, clinic, options, cause):
     with pytest.raises(ValueError, match=cause):
         prepare(clinic.assign(partial=[1, None, None] * 40), **options)
-
-
-def test_rows_are_labelled_without_reading_any_predictor(clinic):
-    table = clinic[:6].assign(crp="1,234", who=[1, 1, None, 2, 2, 3])
-    kept = labelled_rows(read_table(table), target="outcome", positive="event", group="who")
-    assert kept.y.tolist() == [True, False, True, False, False]
-    assert (kept.groups.tolist(), kept.rows_left_out) == ([0, 0, 1, 1, 2], {"no group": 1})
-    assert kept.table.cells["age"].tolist() == clinic["age"][[0, 1, 3, 4, 5]].tolist()
-    assert kept.table.columns["age"].index.tolist() == kept.rows.tolist() == [1, 2, 4, 5, 6]

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from roclib.study._messages import tidy
-from roclib.study.model._new_rows import read_new_rows
+from tests.study.cohorts import read_new_rows
 
 N_ROWS = 24
 # An apostrophe that guards against a formula is removed in reading, so it cannot come back.

@@ -1,9 +1,10 @@
-"""Scoring marks each row whose risk cannot be trusted, and leaves ordinary rows alone."""
+"""Scoring gives no risk that must be wrong, marks a doubtful one, and leaves the rest alone."""
 
 import json
 import math
+import re
+import tempfile
 import warnings
-from dataclasses import replace
 from functools import reduce
 from operator import getitem
 from pathlib import Path
@@ -15,10 +16,7 @@ import pytest
 
 from roclib import datasets
 from roclib.study import _cli, load_model, run_study
-from roclib.study.columns._rules import ColumnRule
-from roclib.study.model._model_file import to_json
-from roclib.study.model._ranges import find_out_of_range, summarize_columns
-from roclib.study.model._scorer import learn_features
+from roclib.study.model._ranges import summarize_columns
 
 VERSION_1 = Path(__file__).with_name("version1")
 RESULTS = ["score", "risk", "flag"]
@@ -46,16 +44,27 @@ def training():
 
 @pytest.fixture(scope="module")
 def study(training):
-    return run_study(training, target="died", positive=True, model="logistic", jobs=1)
+    return run_study(training, target="died", positive=True, models="logistic", jobs=1)
 
 
-@pytest.fixture(params=["version 1", "version 2"])
-def model(request, study, tmp_path):
-    saved = study.model._saved
-    if request.param == "version 1":
-        saved = replace(saved, training=None, notices=())
-    (tmp_path / "model.json").write_text(to_json(saved))
-    return load_model(tmp_path / "model.json")
+@pytest.fixture(scope="module")
+def stored(study, tmp_path_factory):
+    study.save(folder := tmp_path_factory.mktemp("study"))
+    return (folder / "model.json").read_text("utf-8")
+
+
+def saved_as(version, stored, folder):
+    added = ["training", "warnings"] * (version < 2) + ["labels", "group", "unused_predictors"] * (
+        version < 3
+    )
+    kept = {key: value for key, value in json.loads(stored).items() if key not in added}
+    (folder / "model.json").write_text(json.dumps(kept | {"format_version": version}))
+    return load_model(folder / "model.json")
+
+
+@pytest.fixture(params=[1, 3], ids="version {}".format)
+def model(request, stored, tmp_path):
+    return saved_as(request.param, stored, tmp_path)
 
 
 @pytest.fixture
@@ -63,10 +72,10 @@ def new():
     return patients(60, seed=2)
 
 
-def score(model, table):
+def score(model, table, **options):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        return model.score(table), [str(warning.message) for warning in caught]
+        return model.score(table, **options), [str(warning.message) for warning in caught]
 
 
 def test_ordinary_rows_get_no_mark_and_no_warning(model, new):
@@ -78,52 +87,99 @@ def test_ordinary_rows_get_no_mark_and_no_warning(model, new):
     assert scored.flag.dtype == bool
 
 
-@pytest.mark.parametrize("age", [999, 600, -5])
+@pytest.mark.parametrize(
+    ("column", "value", "reason"),
+    [
+        ("age", 999, "is impossible"),
+        ("age", 600, "is impossible"),
+        ("age", -5, "is impossible"),
+        ("weight", 0, "is impossible"),
+        ("diabetes", 9, "is impossible"),
+        ("age", "sixty", "cannot be read"),
+        ("age", "60%", "cannot be read"),
+        ("age", np.inf, "cannot be read"),
+        ("weight", "(80)", "cannot be read"),
+        ("sex", "X", "has an unknown label"),
+    ],
+)
 @pytest.mark.parametrize("rows", [1, 60])
-def test_an_impossible_value_marks_only_its_row(model, new, age, rows):
-    new.loc[0, "age"] = age
-    scored, (message,) = score(model, new.head(rows))
-    assert scored.out_of_range.tolist() == ["age"] + [""] * (rows - 1)
-    assert message.startswith("'age' is out of range in 1 row")
-    assert f"Values seen: {age}." in message
+def test_a_wrong_value_takes_the_risk_from_its_row_alone(model, new, column, value, reason, rows):
+    table = new.assign(**{column: pd.Series([value, *new[column][1:]], dtype=object)}).head(rows)
+    scored, messages = score(model, table)
+    assert scored.not_scored.tolist() == [f"{column} {reason}"] + [""] * (rows - 1)
+    assert scored.loc[0, RESULTS].isna().all()
+    assert scored.risk[1:].tolist() == model.score(new).risk[1:rows].tolist()
+    assert any(f"'{column}'" in message and "--keep" in message for message in messages)
+    assert score(model, table, keep=column)[0].risk.notna().all()
+
+
+@pytest.mark.parametrize(("column", "value"), [("age", 140), ("weight", 250), ("crp", 600)])
+def test_an_extreme_value_keeps_its_risk_and_is_marked(model, new, column, value):
+    new.loc[0, column] = value
+    scored, (message,) = score(model, new)
+    assert scored.out_of_range.tolist() == [column] + [""] * 59
+    assert scored.risk.notna().all()
+    assert f"Values seen: {value}." in message
 
 
 @pytest.mark.parametrize(
-    ("column", "factor"),
-    [("age", 12), ("weight", 2.205), ("weight", 1 / 2.205), ("crp", 10), ("crp", 0.1)],
+    ("column", "change", "shown"),
+    [
+        ("age", lambda age: age * 12, r"Found: \d{3} to \d+. The training values"),
+        ("weight", lambda kg: kg * 2.205, "Check the unit"),
+        ("weight", lambda kg: kg.astype(str) + " lb", "lb'"),
+        ("diabetes", lambda yes: (yes.index < 12) + 1, "Found: 1 to 2. .* 0 and 1"),
+        ("sex", lambda sex: sex.map({"F": "Female", "M": "Male"}), "'Male'.* Expected: 'F', 'M'"),
+        ("sex", lambda sex: np.where(sex.index < 20, "Male", "F"), "Found: 'Male'"),
+        ("crp", lambda crp: None, "no value in 100%"),
+        ("sex", lambda sex: sex.where(sex.index < 20), "no value in 67%"),
+    ],
 )
-def test_a_column_in_other_units_marks_every_row(model, new, column, factor):
-    scored, (message,) = score(model, new.assign(**{column: new[column] * factor}))
-    assert set(scored.out_of_range) == {column}
-    assert column in message
+def test_a_column_that_has_changed_is_a_question(model, new, column, change, shown):
+    table = new.assign(**{column: change(new[column])})
+    with pytest.raises(ValueError, match=f"(?s)1 question.*{shown}.*--keep {column}$"):
+        model.score(table)
+    assert score(model, table, keep=column)[0].risk.notna().all()
+    assert len(score(model, table.head(9))[0]) == 9
 
 
-def test_when_most_rows_are_in_other_units_the_rest_are_not_marked(model, new):
-    new.loc[:39, ["age", "weight"]] *= 12
-    assert score(model, new)[0].out_of_range.tolist() == ["age; weight"] * 40 + [""] * 20
+def test_a_large_shift_within_the_range_is_a_warning_and_beyond_it_a_question(study, new):
+    scored, (message,) = score(study.model, new.assign(crp=25 + new.crp / 10))
+    assert set(scored.out_of_range) == {""}
+    assert "times its median in training" in message
+    with pytest.raises(ValueError, match="--keep crp"):
+        study.model.score(new.assign(crp=new.crp * 10))
 
 
-def test_one_elderly_patients_visits_are_not_a_change_of_units(model, new):
-    assert score(model, new.assign(age=85))[1] == []
+def test_a_sicker_cohort_marks_no_row_and_each_result_is_the_rows_own(model, training):
+    sicker = training.drop(columns="died").nlargest(25, "age")
+    scored = model.score(sicker)
+    assert set(scored.out_of_range) == set(scored.not_scored) == {""}
+    alone = pd.concat(model.score(sicker.iloc[[row]]) for row in range(25))
+    pd.testing.assert_frame_equal(scored, alone)
 
 
-def test_a_binary_column_coded_one_and_two_is_noticed(model, new):
-    scored, (message,) = score(model, new.assign(diabetes=new.diabetes + 1))
-    assert (scored.out_of_range == "diabetes").tolist() == (new.diabetes == 1).tolist()
-    assert "Values seen: 2." in message
+def test_an_unseen_label_joins_the_rare_ones_and_a_column_may_stay_as_empty_as_it_was(
+    training, new
+):
+    table = training.assign(
+        ward=[*"abcdef", *["x", "y"] * 97], test=training.weight.where(training.index < 20) + 0.5
+    )
+    model = run_study(table, target="died", positive=True, models="logistic").model
+    scored, _ = score(model, new.assign(ward=["z"] + ["x", "y"] * 29 + ["x"], test=np.nan))
+    assert scored.risk.notna().all()
 
 
-@pytest.mark.parametrize("name", ["smart", "saheart"])
-@pytest.mark.parametrize("has_ranges", [False, True])
-def test_under_one_held_out_row_in_a_hundred_is_marked(name, has_ranges):
-    X = datasets.load(name).X.select_dtypes("number").astype(float)
-    rules, marked = [ColumnRule(column, "numeric") for column in X], 0
-    for fold in range(3):
-        train, test = X[X.index % 3 != fold], X[X.index % 3 == fold]
-        features = learn_features(train.to_numpy(), np.arange(len(train)), rules)
-        found = find_out_of_range(test, features, summarize_columns(train) if has_ranges else {})
-        marked += np.any([rows for rows, _ in found], axis=0).sum()
-    assert marked < len(X) / 100
+@pytest.mark.parametrize("name", ["smart", "saheart", "wpbc"])
+@pytest.mark.parametrize("version", [1, 3])
+def test_real_patients_get_their_risks_and_few_are_marked(name, version, tmp_path):
+    data = datasets.load(name)
+    table = data.X.select_dtypes("number").assign(y=data.y)
+    run_study(table[::2], target="y", positive=True, models="logistic", out=tmp_path)
+    model = saved_as(version, (tmp_path / "model.json").read_text("utf-8"), tmp_path)
+    scored, _ = score(model, table[1::2])
+    assert scored.risk.notna().all()
+    assert np.mean(scored.out_of_range != "") < 0.002 * table.shape[1]
 
 
 @pytest.mark.parametrize("line", ["P9,,,,,", "---,---,---,---,---,---", ",years,kg,mg/L,y/n,M/F"])
@@ -131,8 +187,8 @@ def test_under_one_held_out_row_in_a_hundred_is_marked(name, has_ranges):
 def test_a_row_without_data_gets_no_risk(model, new, text_file, line, place):
     lines = new.rename_axis("id").to_csv().splitlines()
     lines.insert(place, line)
-    scored, (message,) = score(model, text_file("\n".join(lines)))
-    assert f"1 row with no value for any predictor, starting at row {place + 1}." in message
+    scored, messages = score(model, text_file("\n".join(lines)))
+    assert f"starting at row {place + 1}." in messages[0]
     assert scored.loc[place - 1, RESULTS].isna().all()
     assert scored.imputed[place - 1] == 5
     assert scored.risk.dropna().tolist() == model.score(new).risk.tolist()
@@ -140,28 +196,22 @@ def test_a_row_without_data_gets_no_risk(model, new, text_file, line, place):
 
 def test_an_unlabelled_sum_gets_no_risk(model, new):
     table = pd.concat([new, new.sum(numeric_only=True).to_frame().T])
-    scored, (message,) = score(model, table)
-    assert "row of units or of totals" in message
+    scored, _ = score(model, table)
     assert scored.risk.isna().tolist() == [False] * 60 + [True]
-
-
-def test_two_equal_rows_are_not_a_sum(model, new):
-    scored, _ = score(model, new.iloc[[0, 0]].assign(age=999))
-    assert scored.risk.notna().all()
 
 
 def test_the_command_counts_only_the_rows_that_it_scored(model, new, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    new.loc[0, "age"], new.loc[1, "crp"] = 999, None
+    new.loc[0, "age"], new.loc[1, "crp"] = 140, None
     flagged = score(model, new)[0].flag.sum()
     new.reindex(range(80)).to_csv("new.csv", index_label="id")
     assert _cli.main(["score", "model.json", "new.csv"]) == 0
     said = capsys.readouterr().out
     assert f"Scored 60 rows, and flagged {flagged} ({flagged / 60:.0%})." in said
-    assert "out of range: 1. Rows with imputed values: 1. Rows with no data, not scored: 20" in said
+    assert "out of range: 1. Rows with missing values: 1. Rows with no risk" in said
     assert "Warning (out_of_range): 'age'" in said
     assert "Warning (no_data)" in said
-    assert Path("risks.csv").read_text().splitlines()[-1] == "79,,,,,,,,,,5"
+    assert Path("risks.csv").read_text("utf-8").splitlines()[-1] == "79,,,,,,,,,,5,no data"
 
 
 def test_a_workbook_keeps_text_as_text_and_numbers_as_numbers(model, tmp_path, monkeypatch):
@@ -169,7 +219,7 @@ def test_a_workbook_keeps_text_as_text_and_numbers_as_numbers(model, tmp_path, m
     Path("new.csv").write_text(
         "id;name;code;height;age;weight;crp;diabetes;sex\n"
         "007;Müller;345,1;1,8;63;80,5;<0,5;1;F\n"
-        "12;=1+1;345,10;NA;71;1,234;2,5;0;M\n"
+        "12;=1+1;345,10;NA;71;81,234;2,5;0;M\n"
         "13;#N/A;1;-2;;;;;\n"
         "14;a\x0b_x000D_;2;;50;70;1;0;M\n",
         encoding="utf-8",
@@ -180,28 +230,32 @@ def test_a_workbook_keeps_text_as_text_and_numbers_as_numbers(model, tmp_path, m
     _, *rows = sheet.values
     assert [row[:9] for row in rows[:3]] == [
         ("007", "Müller", "345,1", 1.8, 63, 80.5, "<0,5", 1, "F"),
-        ("12", "=1+1", "345,10", "NA", 71, 1.234, 2.5, 0, "M"),
+        ("12", "=1+1", "345,10", "NA", 71, 81.234, 2.5, 0, "M"),
         ("13", "#N/A", "1", -2, None, None, None, None, None),
     ]
     assert {cell.data_type for cell in sheet["B"]} == {"s"}
     expected, _ = score(model, "new.csv")
-    assert rows[0][9:] == pytest.approx((*expected.loc[0, RESULTS], None, 0))
+    assert rows[0][9:] == pytest.approx((*expected.loc[0, RESULTS], None, 0, None))
     assert type(rows[0][11]) is bool
-    assert rows[2][9:] == (None, None, None, None, 5)
+    assert rows[2][9:] == (None, None, None, None, 5, "no data")
 
 
 def test_a_leak_is_repeated_by_the_saved_model(training, new, tmp_path):
-    table = training.assign(weight=training.weight + 50 * training.died)
-    text = to_json(run_study(table, target="died", positive=True, models="logistic").model._saved)
-    (tmp_path / "model.json").write_text(text)
+    table = training.assign(weight=training.weight + 80 * training.died)
+    run_study(table, target="died", positive=True, models="logistic", keep="weight", out=tmp_path)
     _, (message, *_) = score(load_model(tmp_path / "model.json"), new)
-    assert "'leak' warning: 'weight'" in message
+    assert "warned: 'weight' may leak" in message
 
 
-def test_version_2_summarises_the_training_rows(study, training, tmp_path):
-    stored = json.loads(text := to_json(study.model._saved))
+def test_the_file_summarises_the_training_rows_and_scores_as_the_study_does(
+    study, stored, training, tmp_path
+):
+    pd.testing.assert_frame_equal(
+        saved_as(3, stored, tmp_path).score(training), study.model.score(training), check_exact=True
+    )
+    stored = json.loads(stored)
     record, crp = stored["training"], training.crp
-    assert (stored["format_version"], record["rows"]) == (2, 200)
+    assert (stored["format_version"], record["rows"]) == (3, 200)
     assert record["events"] == training.died.sum()
     assert [record["auc"], *record["auc_interval"]] == study.aucs.loc["logistic"].tolist()
     summary = record["columns"]["crp"]
@@ -210,8 +264,6 @@ def test_version_2_summarises_the_training_rows(study, training, tmp_path):
     assert summary["missing_fraction"] == 0.05
     assert 0 < summary["range"][0] <= crp.min() < crp.max() < summary["range"][1]
     assert record["columns"]["sex"]["level_fractions"]["F"] == (training.sex == "F").mean()
-    (tmp_path / "model.json").write_text(text)
-    assert to_json(load_model(tmp_path / "model.json")._saved) == text
 
 
 @pytest.mark.parametrize(
@@ -230,11 +282,8 @@ def test_a_range_is_rounded_outwards(values, expected):
 
 
 @pytest.mark.parametrize("name", ["roger", "mlp", "logistic"])
-def test_a_version_1_file_warns_and_is_saved_again_as_it_was(name):
+def test_a_version_1_file_has_limits_too(name):
     model = load_model(VERSION_1 / f"{name}.json")
-    assert json.loads(to_json(model._saved)) == json.loads(
-        (VERSION_1 / f"{name}.json").read_bytes()
-    )
     rows = pd.DataFrame({"age": [60, -5, 720], "crp": 3, "noise": 5000, "smoking": "never"})
     assert score(model, rows.assign(sex="F"))[0].out_of_range.tolist() == ["", "age", "age"]
 
@@ -246,13 +295,17 @@ def places(stored, path):
             yield from places(stored[key], (*path, key))
 
 
-def test_damage_to_any_new_entry_is_refused(study, tmp_path):
+def test_damage_to_any_new_entry_is_refused(stored, tmp_path):
     warning = {"column": "age", "kind": "leak", "message": "A leak.", "suggests_group": False}
-    whole = json.loads(to_json(study.model._saved)) | {"warnings": [warning]}
+    whole = json.loads(stored) | {"warnings": [warning]}
     file = tmp_path / "model.json"
     file.write_text(json.dumps(whole))
     assert load_model(file)._saved.notices[0].message == "A leak."
-    for *path, last in [p for key in ("training", "warnings") for p in places(whole[key], [key])]:
+    for *path, last in [
+        p
+        for key in ("training", "warnings", "labels", "group", "unused_predictors")
+        for p in places(whole[key], [key])
+    ]:
         for damage in math.nan, [[]]:
             stored = json.loads(json.dumps(whole))
             reduce(getitem, path, stored)[last] = damage
@@ -266,7 +319,8 @@ def test_one_wrong_training_value_does_not_hide_the_next(training, new, column, 
     def with_error(table):
         return table.assign(**{column: [wrong, *table[column].iloc[1:]]})
 
-    study = run_study(with_error(training), target="died", positive=True, models="logistic")
+    options = {"target": "died", "positive": True, "models": "logistic", "keep": column}
+    study = run_study(with_error(training), **options)
     assert study.warnings[["column", "kind"]].to_numpy().tolist() == [[column, "outliers"]]
     scored, _ = score(study.model, with_error(new))
     assert scored["out_of_range"].tolist() == [column] + [""] * (len(new) - 1)
@@ -277,3 +331,46 @@ def test_a_model_of_categories_alone_scores(training, new):
     scored, _ = score(run_study(training, predictors="sex", **options).model, new)
     assert scored.groupby("sex")["score"].nunique().tolist() == [1, 1]
     assert scored["score"].nunique() == 2
+
+
+def test_codes_that_are_only_copied_stay_unchanged(model, new, workbook, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = new.head(2).assign(a=["038.9", "401.9"], b=["250.00", "1.5"], name="Müller")
+    table.to_csv("new.csv", index=False)
+    assert _cli.main(["score", "model.json", "new.csv", "--out", "text.xlsx"]) == 0
+    assert list(openpyxl.load_workbook("text.xlsx").active.values)[1][5:7] == ("038.9", "250.00")
+    assert model.score("new.csv").loc[0, ["a", "b"]].tolist() == ["038.9", "250.00"]
+
+    def with_formats(book):
+        for place, code in {"F2": "000000", "G2": "0.00", "G3": "0.00", "H2": "0%"}.items():
+            book["data"][place].number_format = code
+
+    table = new.head(2).assign(a=[42, 7], b=[250, 1.234], c=[0.6, 0.07], name="Müller")
+    path = str(workbook(with_formats, data=[list(table), *table.to_numpy().tolist()]))
+    for out in "risks.csv", "risks.xlsx":
+        assert _cli.main(["score", "model.json", path, "--out", out]) == 0
+    text = Path("risks.csv").read_bytes().decode()
+    assert text.startswith("\ufeffage,")
+    assert re.search(r"(?s),000042,250.00,60%,Müller,.*,7,1.234,0.07,", text)
+    cell = openpyxl.load_workbook("risks.xlsx").active["F2"]
+    assert (cell.value, cell.number_format) == (42, "000000")
+    assert model.score(path)["a"][0] == "000042"
+
+
+@pytest.mark.parametrize("form", [{}, {"sep": ";", "decimal": ",", "na_rep": "NA"}])
+def test_a_files_numbers_come_back_as_numbers(model, new, text_file, form):
+    table = new.assign(crp=new.crp.mask(new.index == 3), id=new.index, height=new.weight / 64 + 1)
+    scored = model.score(text_file(table.to_csv(index=False, **form)))
+    assert "".join(scored[name].dtype.kind for name in table) == "iffiOif"
+    pd.testing.assert_frame_equal(scored[list(table)], table, check_dtype=False)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_wide_workbook_needs_no_temporary_file_and_gives_no_warning(
+    model, new, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    new.join(pd.DataFrame(np.ones((60, 200))).add_prefix("x")).to_csv("new.csv", index=False)
+    assert _cli.main(["score", "model.json", "new.csv", "--out", "risks.xlsx"]) == 0
+    assert model.score("risks.xlsx").shape == (60, 217)

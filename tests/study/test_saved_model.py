@@ -10,15 +10,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import LogisticRegression
 
-from roclib import RogerClassifier, SplitErrorMLP
 from roclib.study import load_model
-from roclib.study.evaluate._cross_validation import as_sample
-from roclib.study.model._fitting import fit_scorer
-from roclib.study.model._model_file import SavedModel, to_json
-from roclib.study.model._scorer import DEFAULT_MODELS, Calibrator
-from tests.study.cohorts import clinic, cohort_of
+from roclib.study.model._scorer import DEFAULT_MODELS
+from tests.study.cohorts import clinic
 
 VERSION_1 = Path(__file__).with_name("version1")
 RESULTS = ["score", "risk", "flag"]
@@ -56,7 +51,9 @@ def by_the_manual(stored, row):
 @pytest.mark.parametrize("name", DEFAULT_MODELS)
 def test_a_version_1_file_still_gives_its_scores(name):
     with pytest.warns(UserWarning):  # noqa: PT030 (The rows hold several faults.)
-        scored = load_model(VERSION_1 / f"{name}.json").score(VERSION_1 / "rows.csv")
+        scored = load_model(VERSION_1 / f"{name}.json").score(
+            VERSION_1 / "rows.csv", keep=["sex", "smoking"]
+        )
     expected = pd.read_csv(VERSION_1 / "expected.csv").query("model == @name")
     assert scored[RESULTS].to_numpy(float) == pytest.approx(
         expected[RESULTS].to_numpy(float), abs=1e-9
@@ -72,35 +69,6 @@ def test_the_file_means_what_the_manual_says(name, rows):
     assert scored["flag"].tolist() == (expected[:, 0] >= stored["threshold"]).tolist()
 
 
-@pytest.mark.parametrize(
-    ("name", "estimator"),
-    [
-        ("roger", RogerClassifier(random_state=0)),
-        ("mlp", SplitErrorMLP(random_state=0)),
-        ("logistic", LogisticRegression()),
-    ],
-)
-def test_a_saved_model_scores_as_the_fitted_one(name, estimator, tmp_path):
-    cohort = cohort_of(*clinic(200))
-    sample, everyone = as_sample(cohort), np.arange(200)
-    scorer = fit_scorer(sample, everyone, estimator)
-    saved = SavedModel(
-        kind=name,
-        target="issue",
-        positive="Décès",
-        rules=cohort.rules,
-        scorer=scorer,
-        calibrator=Calibrator(1.2, -1.0),
-        threshold=0.3,
-    )
-    text = to_json(saved)
-    (tmp_path / "model.json").write_text(text)
-    loaded = load_model(tmp_path / "model.json")
-    assert json.loads(text, parse_constant=pytest.fail)["format_version"] == 1
-    assert to_json(loaded._saved) == text
-    assert np.array_equal(loaded.score(cohort.X)["score"], scorer.scores(sample.cells, everyone))
-
-
 def test_scoring_keeps_rows_order_index_and_other_columns(model, rows):
     expected = model.score(rows)[RESULTS].to_numpy()[::-1]
     table = rows.iloc[::-1, ::-1].assign(ward="A").set_axis(list("abcabc") * 5)
@@ -108,7 +76,7 @@ def test_scoring_keeps_rows_order_index_and_other_columns(model, rows):
     scored = model.score(table)
     pd.testing.assert_frame_equal(table, before)
     pd.testing.assert_frame_equal(
-        scored.drop(columns=[*RESULTS, "out_of_range", "imputed"]), before
+        scored.drop(columns=[*RESULTS, "out_of_range", "imputed", "not_scored"]), before
     )
     assert np.array_equal(scored[RESULTS].to_numpy(), expected)
 
@@ -119,10 +87,10 @@ def test_a_rows_score_does_not_depend_on_the_others(model, rows):
 
 
 def test_unseen_categories_are_counted(model, rows):
-    with pytest.warns(UserWarning, match="'sex' has an unseen .* 2 rows") as shown:
+    with pytest.warns(UserWarning, match="'sex' has 2 rows with an unseen") as shown:
         scored = model.score(rows.assign(sex=["X", "Y"] + ["F"] * 28))
     assert [warning.filename for warning in shown] == [__file__]
-    assert scored["risk"].between(0, 1).all()
+    assert scored["risk"].isna().tolist() == [True] * 2 + [False] * 28
 
 
 def test_a_missing_column_is_an_error(model, rows):
@@ -130,9 +98,12 @@ def test_a_missing_column_is_an_error(model, rows):
         model.score(rows.drop(columns="crp"))
 
 
+@pytest.mark.filterwarnings("ignore:'age' is out")
 @pytest.mark.parametrize("name", DEFAULT_MODELS)
 def test_absurd_values_give_finite_scores(name, rows):
-    scored = load_model(VERSION_1 / f"{name}.json").score(rows.assign(age=1e99, crp=-1e99))
+    scored = load_model(VERSION_1 / f"{name}.json").score(
+        rows.assign(age=1e99, crp=-1e99), keep=["age", "crp"]
+    )
     assert np.isfinite(scored[["score", "risk"]]).all(axis=None)
 
 
@@ -152,7 +123,7 @@ def refusal(path):
         (b'{"format_version": 1, "rows_used": 9}', "is not a model.json"),
         (b"[" * 100_000, "is not a model.json"),
         (b'{\n  "format": "roclib-model",\n  "format_ver', "cut short"),
-        (b'{"format": "roclib-model", "format_version": 3}', "Upgrade roclib"),
+        (b'{"format": "roclib-model", "format_version": 4}', "Upgrade roclib"),
     ],
     ids=["empty", "table", "pickle", "results", "nested", "cut", "newer"],
 )
@@ -172,7 +143,7 @@ def test_a_path_that_is_no_model_is_refused(tmp_path):
 
 
 def places(stored, path=()):
-    """The path to each entry, but for those within the reading rules."""
+    """The path to each entry, but for those within the reading rules, which have defaults."""
     if isinstance(stored, dict | list) and path != ("columns",):
         for key in stored if isinstance(stored, dict) else range(len(stored)):
             yield (*path, key)
@@ -200,4 +171,24 @@ def test_a_feature_that_makes_no_sense_is_refused(change, tmp_path):
     stored = json.loads((VERSION_1 / "roger.json").read_text("utf-8"))
     stored["features"][0] |= change
     (tmp_path / "model.json").write_text(json.dumps(stored))
+    assert "is damaged" in refusal(tmp_path / "model.json")
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "crp",
+        {"name": "a", "kind": "date"},
+        {"name": "a", "kind": "categorical"},
+        {"name": "a", "kind": "categorical", "levels": ["m", "M"]},
+        {"name": "a", "kind": "numeric", "missing": [999]},
+        {"name": "a", "kind": "numeric", "scale": 2},
+        {"name": "AGE", "kind": "numeric"},
+    ],
+)
+def test_a_damaged_rule_is_refused(rule, tmp_path):
+    stored = json.loads((VERSION_1 / "roger.json").read_bytes())
+    (tmp_path / "model.json").write_text(
+        json.dumps(stored | {"columns": [*stored["columns"], rule]})
+    )
     assert "is damaged" in refusal(tmp_path / "model.json")

@@ -6,18 +6,20 @@ import pandas as pd
 import pytest
 
 from roclib.study.columns._rules import ColumnRule
-from roclib.study.model._new_rows import read_new_rows, with_scores
+from roclib.study.model._scored_table import with_results
 from roclib.study.report._spreadsheets import csv_bytes
+from tests.study.cohorts import read_new_rows
 
 
 def written(frame):
-    return list(csv.reader(io.StringIO(csv_bytes(frame).decode(), newline="")))
+    return list(csv.reader(io.StringIO(csv_bytes(frame).decode("utf-8-sig"), newline="")))
 
 
 def test_the_inputs_cells_come_out_as_they_went_in(text_file):
     path = text_file('id;X;note\n007;-1,50;"a,\nb "\n1e3;NA;\n')
     cells = read_new_rows(path, [ColumnRule("x", "numeric")]).table.cells
-    assert written(with_scores(cells, score=[-0.1, 1 / 3], risk=[0.5, 1e-20], flag=[0, 1])) == [
+    results = pd.DataFrame({"score": [-0.1, 1 / 3], "risk": [0.5, 1e-20], "flag": [0, 1]})
+    assert written(with_results(cells, results)) == [
         ["id", "X", "note", "score", "risk", "flag"],
         ["007", "-1,50", "a,\nb ", "-0.1", "0.5", "0"],
         ["1e3", "NA", "", repr(1 / 3), "1e-20", "1"],
@@ -26,7 +28,7 @@ def test_the_inputs_cells_come_out_as_they_went_in(text_file):
 
 def test_columns_named_like_the_results_lose_nothing():
     cells = pd.DataFrame([[1, 2, 3]], columns=["score", "input_score", "Risk"], index=["a"])
-    scored = with_scores(cells, score=pd.Series([4]), risk=[5], flag=[6])
+    scored = with_results(cells, pd.DataFrame({"score": [4], "risk": 5, "flag": 6}))
     assert scored.loc["a"].to_dict() == {
         "input_input_score": 1,
         "input_score": 2,

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from roclib.study.read import _formats
-from roclib.study.read._table import read_table
+from tests.study.cohorts import read_table
 
 CLEAN = "âge,drug,outcome\n52,None,yes\n63,,no\n46,statin,no\n"
 MAX_ROWS = [line.split(",") for line in CLEAN.splitlines()]

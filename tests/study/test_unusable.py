@@ -8,6 +8,8 @@ WORDS = ["".join(letters) for letters in RNG.choice(list("bcdfg"), (120, 8))]
 
 LEFT_OUT = {
     "PatientID": ("identifier", RNG.integers(10_000, 99_999, 120)),
+    "US_Number": ("identifier", RNG.choice(10**5, 120, replace=False)),
+    "sparse": ("identifier", RNG.choice(300, 120, replace=False)),
     "running": ("identifier", RNG.permutation(120) + 5000),
     "long": ("identifier", RNG.integers(10**9, 10**10, 120)),
     "long, repeated": ("identifier", 10**9 + 7_654_321 * (np.arange(120) % 30)),
@@ -55,7 +57,7 @@ KEPT = {
     "plt per litre": (150 + 2 * np.arange(120)) * 10**9,
     "rank": np.arange(120),
     "titre": ["1:10", "1:20", "1:40", "1:80"] * 30,
-    "drug": ["Decadron 4", "Augmentin 625", "Januvia 100"] * 40,
+    "drug": ["Decadron 4", "Augmentin 625", "Januvia 100", "none"] * 30,
     "band": ["10-19", "20-29"] * 60,
     "work": ["skilled employee or official", "out of work"] * 60,
 }
@@ -64,19 +66,20 @@ KEPT = {
 @pytest.mark.parametrize("name", LEFT_OUT)
 def test_what_is_no_predictor_is_left_out_and_not_quoted(prepare, clinic, name):
     kind, values = LEFT_OUT[name]
-    cohort = prepare(clinic.assign(**{name: values}))
+    cohort = prepare(clinic.assign(**{name: values}, row=range(120)), group="row")
     assert name not in cohort.X
     assert [(notice.column, notice.kind) for notice in cohort.notices] == [(name, kind)]
     assert not any(str(value) in repr(cohort) for value in values if len(str(value)) > 4)
 
 
 def test_predictors_that_resemble_those_are_kept(prepare, clinic):
-    assert set(KEPT) <= set(prepare(clinic.assign(**KEPT)).X)
+    assert set(KEPT) <= set(prepare(clinic.assign(**KEPT, row=range(120)), group="row").X)
 
 
-def test_patients_numbered_in_order_are_recognised_under_any_name(prepare, clinic, kinds):
+def test_patients_numbered_in_order_are_recognised_under_any_name(prepare, clinic):
     table = pd.concat([clinic] * 5).assign(pnr=np.arange(600) // 5)
-    assert kinds(prepare(table), "pnr") == {"identifier"}
+    with pytest.raises(ValueError, match="--group pnr"):
+        prepare(table[:-1])
 
 
 def test_ages_in_order_are_not_patients_in_order(prepare, clinic):
@@ -95,10 +98,6 @@ def test_a_label_that_only_one_group_has_is_never_named(prepare, clinic, kinds):
     assert "who" not in prepare(table, group="patient", categorical="who").X
 
 
-def test_a_repeated_identifier_suggests_the_group_until_one_is_given(prepare, clinic):
-    table = clinic.assign(patient_id=np.arange(120) // 2)
-    for options in {}, {"exclude": "patient_id"}:
-        (notice,) = prepare(table, **options).notices
-        assert (notice.kind, "--group 'patient_id'" in notice.message) == ("identifier", True)
-    assert prepare(table, group="patient_id").notices == ()
-    assert "--group" not in prepare(clinic.assign(id=range(120))).notices[0].message
+@pytest.mark.parametrize("name", ["running", "visit_date", "surname"])
+def test_a_column_that_was_checked_is_used(prepare, clinic, name):
+    assert name in prepare(clinic.assign(**{name: LEFT_OUT[name][1]}), keep=name).X

@@ -73,7 +73,9 @@ def test_copies_of_a_patient_do_not_narrow_the_intervals(model, later):
     assert found["auc_interval"] == pytest.approx(single["auc_interval"], abs=0.002)
     for key in "slope_interval", "intercept_interval":
         assert found["calibration"][key] == pytest.approx(single["calibration"][key], abs=0.04)
-    assert (kinds(grouped), kinds(model.validate(copies))) == (set(), {"identifier"})
+    assert kinds(grouped) == set()
+    with pytest.raises(ValueError, match="--group patient"):
+        model.validate(copies)
 
 
 def test_an_existing_score_and_subgroups(model, later, rng):
@@ -103,11 +105,11 @@ def test_shifts_compare_each_column_with_the_training_rows(model, training, late
     assert "deviations: &#39;age&#39; and &#39;sex&#39;." in result._repr_html_()
 
 
-def test_other_units_head_the_report(model, later, tmp_path):
-    result = model.validate(later.assign(crp=later["crp"] * 100), out=tmp_path)
-    assert result.warnings[["column", "kind"]].to_numpy().tolist() == [["crp", "out_of_range"]]
+def test_the_report_records_a_column_that_was_kept(model, later, tmp_path):
+    result = model.validate(later.assign(crp=later["crp"] * 100), keep="crp", out=tmp_path)
+    assert result.warnings["kind"].tolist() == ["changed_column", "out_of_range"]
     page = BeautifulSoup((tmp_path / "report.html").read_bytes(), "html.parser")
-    assert "'crp' are far outside the training data" in page.select_one(".alert").text
+    assert "accepted the following. 'crp' is outside the training range" in page.text
     order = "summary warnings data curves calibration decisions threshold shifts method"
     assert [heading["id"] for heading in page("h2")] == order.split()
     stored = json.loads((tmp_path / "results.json").read_bytes(), parse_constant=pytest.fail)
@@ -147,8 +149,60 @@ def test_a_rare_outcome_gets_thresholds_below_its_event_rate(model, later):
     assert found["decision_curve"]["treat_all"][0] > 0
 
 
-def test_the_training_rows_are_recognised(model, training):
-    assert kinds(model.validate(training.iloc[::-1])) == {"training_rows"}
+@pytest.mark.parametrize("dropped", [0, 1, 10])
+def test_the_training_rows_are_a_question(model, training, dropped):
+    rows = training.iloc[::-1].iloc[dropped:]
+    with pytest.raises(ValueError, match=r"(?s)trained on.*--keep outcome"):
+        model.validate(rows)
+    assert kinds(model.validate(rows, keep="outcome")) == {"training_rows"}
+
+
+def test_a_reversed_outcome_is_a_question(model, later):
+    table = later.replace({"outcome": {"Event": "No event", "No event": "Event"}})
+    with pytest.raises(ValueError, match='--positive "No event"'):
+        model.validate(table)
+    assert model.validate(table, positive="No event").to_dict()["auc"] > 0.7
+
+
+@pytest.mark.parametrize("column", ["age", "smoking"])
+def test_rows_without_a_risk_are_counted_and_above_5_percent_are_a_question(model, later, column):
+    def spoilt(rows):
+        return later.astype({column: object}).assign(
+            **{column: [999] * rows + [*later[column][rows:]]}
+        )
+
+    assert model.validate(spoilt(30)).to_dict()["rows_left_out"] == {"an unusable value": 30}
+    with pytest.raises(ValueError, match=f"no risk for 31 rows .*{column}"):
+        model.validate(spoilt(31))
+    for answer, rows in (
+        ({"keep": "outcome"}, 569),
+        ({"keep": column}, 600),
+        ({"missing": 999}, 600),
+    ):
+        assert model.validate(spoilt(31), **answer).to_dict()["rows_used"] == rows
+
+
+def test_the_model_remembers_its_group_labels_and_codes(tmp_path):
+    def visits(seed):
+        table = cohort(300, seed).rename_axis("who").reset_index()
+        table.loc[::7, "outcome"] = table["outcome"].replace({"Event": "died", "No event": "well"})
+        table.loc[::5, "outcome"] = "999"
+        return pd.concat([table] * 2)
+
+    options = {"positive": ["Event", "died"], "negative": ["No event", "well"], "group": "who"}
+    options |= {"missing": "outcome=999", "target": "outcome"}
+    run_study(visits(0), models="logistic", out=tmp_path, **options)
+    model, later = load_model(tmp_path / "model.json"), visits(1)
+    found = model.validate(later).to_dict()
+    assert (found["groups"], found["rows_left_out"]) == (240, {"no outcome": 120})
+    assert found["positives"] == later["outcome"].isin(["Event", "died"]).sum()
+    assert model.validate(later.set_index("who")).to_dict() == found
+    with pytest.raises(ValueError, match="--positive Event died lost"):
+        model.validate(later.replace({"well": "lost"}))
+    single = later.drop_duplicates("who").drop(columns="who")
+    with pytest.raises(ValueError, match="group was 'who'"):
+        model.validate(single)
+    assert model.validate(single, keep="outcome").to_dict()["groups"] is None
 
 
 @pytest.mark.parametrize("events", [1, 2, 5])
@@ -167,7 +221,7 @@ def test_a_tiny_cohort_gets_a_warning_and_a_report(model, later, events, tmp_pat
         (lambda t: t[t["outcome"] != "Event"], "'Event' does not occur"),
         (lambda t: t.drop(columns="crp"), "needs: 'crp'"),
         (lambda t: t.drop(columns="outcome"), "--target"),
-        (lambda t: t.assign(**dict.fromkeys(t.columns[:-1])), "No row with an outcome"),
+        (lambda t: t.assign(**dict.fromkeys(t.columns[:-1])), "has no value in 100%"),
     ],
 )
 def test_a_cohort_that_cannot_be_used_is_refused(model, later, change, cause):

@@ -9,7 +9,7 @@ import pytest
 
 from roclib.study.read import _formats
 from roclib.study.read._cells import Formula
-from roclib.study.read._table import read_table
+from tests.study.cohorts import read_table
 
 SHEET, BOOK = "xl/worksheets/sheet1.xml", "xl/workbook.xml"
 ROWS = [["a", "outcome"], [1, "no"], ["=A2-1", "yes"], ["#DIV/0!", "no"]]

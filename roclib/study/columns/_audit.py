@@ -1,17 +1,19 @@
-"""Look for what would make a study mislead. An audit warns, and changes nothing."""
+"""Look for what would make a study mislead. An audit changes nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from roclib.roc import auc
-from roclib.study._messages import Notice, WarningKind, counted, quoted
+from roclib.roc import auc, auc_interval
+from roclib.study._messages import counted, listing, quoted
+from roclib.study._notices import Answer, Kind, Notice, keeping
 from roclib.study.columns._column import Mask
 
 LEAK_AUC = 0.95
-_GAP, _GAP_FOR_A_WARNING, _TAIL, _FEWEST_DISTINCT = 3, 10, 0.1, 10
+_GAP, _GAP_FOR_A_QUESTION, _TAIL, _FEWEST_DISTINCT = 3, 10, 0.1, 10
+_MOST_CODES = 10
 _NINES = [10**digits - 1 for digits in range(2, 10)]
 _WIDE_CODES = [
     *(sign * nines for nines in _NINES for sign in (1, -1)),
@@ -19,18 +21,40 @@ _WIDE_CODES = [
 ]
 
 
-def audit(X: pd.DataFrame, y: Mask, *, has_group: bool) -> Iterator[Notice]:
+def audit(X: pd.DataFrame, y: Mask) -> Iterator[Notice]:
     for label, column in X.items():
         name = str(label)
         if column.dtype == np.float64:
-            values = column.dropna().to_numpy()
-            yield from list(_missing_codes(name, values)) or _outliers(name, values)
+            yield from _strange_numbers(name, column.dropna().to_numpy())
         yield from _leak(name, column, y)
         if (share := column.isna().mean()) > 0.5:
             message = f"{quoted(name)} is missing in {share:.0%} of the rows."
-            yield Notice(name, WarningKind.MOSTLY_MISSING, message)
-    if not has_group:
-        yield from _duplicates(X)
+            yield Notice(name, Kind.MOSTLY_MISSING, message)
+
+
+def audit_score(
+    name: str, values: NDArray[np.float64], y: Mask, lower_is_worse: bool
+) -> Iterator[Notice]:
+    """The notices of an existing score, whose `values` are as the table has them."""
+    known = ~np.isnan(values)
+    yield from _strange_numbers(name, values[known])
+    y, values = y[known], -values[known] if lower_is_worse else values[known]
+    if (area := auc(y, values)) >= 0.5:
+        return
+    # The AUC of a useless score is below 0.5 half of the time.
+    is_clear = min(y.sum(), (~y).sum()) > 1 and auc_interval(y, values).high < 0.5
+    way = "higher" if lower_is_worse else "lower"
+    flipped = Answer("If lower values mean a higher risk", "--lower-is-worse", (name,))
+    yield Notice(
+        name,
+        Kind.REVERSED_SCORE,
+        f"{quoted(name)} has an AUC of {area:.3f}, which is below 0.5, so its {way} values may "
+        "mean a higher risk.",
+        "If they do, " + ("remove" if lower_is_worse else "give") + " --lower-is-worse.",
+        size=is_clear,
+        seen="If they do, remove --lower-is-worse." * lower_is_worse,
+        answers=(*[flipped] * (not lower_is_worse), keeping("To compare it as it is", name)),
+    )
 
 
 def usual_range(values: NDArray[np.float64], gap: float = _GAP) -> tuple[float, float]:
@@ -52,27 +76,38 @@ def usual_range(values: NDArray[np.float64], gap: float = _GAP) -> tuple[float, 
     return float(usual.min()), float(usual.max())
 
 
-def _outliers(name: str, values: NDArray[np.float64]) -> Iterator[Notice]:
-    low, high = usual_range(values, _GAP_FOR_A_WARNING)
-    if count := int(np.sum((values < low) | (values > high))):
-        finding = f"{quoted(name)} has {counted(count, 'value')} far outside its other values."
-        advice = "Each was used as it is. Check for typing errors and other units."
-        yield Notice(name, WarningKind.OUTLIERS, finding, advice)
+def _strange_numbers(name: str, values: NDArray[np.float64]) -> Iterator[Notice]:
+    """A question about the values that seem codes for a missing value, and one about outliers."""
+
+    def question(kind: Kind, finding: str, strange: Sequence[float], seen: str = "") -> Notice:
+        codes = tuple(f"{name}={value:.15g}" for value in strange[:_MOST_CODES])
+        as_missing = Answer("To read as missing", "--missing", codes)
+        answers = as_missing, keeping("If it is a true value", name)
+        return Notice(name, kind, finding, size=1, seen=seen, answers=answers)
+
+    codes = _missing_codes(values)
+    others = values[~np.isin(values, codes)]
+    low, high = usual_range(others, _GAP_FOR_A_QUESTION)
+    usual = f"Its other values lie between {low:.6g} and {high:.6g}."
+    if codes:
+        rows = (f"{code:.10g} in {counted(np.sum(values == code), 'row')}" for code in codes)
+        finding = f"{quoted(name)} is {listing([*rows])}, which may be a code for a missing value."
+        yield question(Kind.MISSING_CODE, finding, codes, usual)
+    if len(outliers := others[(others < low) | (others > high)]):
+        distinct = np.unique(outliers).tolist()
+        finding = f"{quoted(name)} has {counted(len(outliers), 'value')} far from the rest."
+        seen = f"Found: {listing([f'{value:.10g}' for value in distinct])}. {usual}"
+        yield question(Kind.OUTLIERS, finding, distinct, seen)
 
 
-def _missing_codes(name: str, values: NDArray[np.float64]) -> Iterator[Notice]:
+def _missing_codes(values: NDArray[np.float64]) -> list[float]:
     distinct, counts = np.unique(values, return_counts=True)
-    is_wide = np.isin(distinct, _WIDE_CODES)
+    is_wide, codes = np.isin(distinct, _WIDE_CODES), []
     for place in np.flatnonzero(is_wide | np.isin(distinct, [-1, 0, 9])):
         code, others = distinct[place], ~is_wide & (distinct != distinct[place])
         if others.sum() > 1 and _stands_out(code, counts[place], distinct[others], counts[others]):
-            yield Notice(
-                name,
-                WarningKind.MISSING_CODE,
-                f"{quoted(name)} is {code:.10g} in {counted(counts[place], 'row')}, which stands "
-                f"out from its other values.",
-                f"If that means missing, give --missing {quoted(f'{name}={code:.10g}')}.",
-            )
+            codes.append(float(code))
+    return codes
 
 
 def _stands_out(code: float, count: int, others: NDArray[np.float64], counts: NDArray) -> bool:
@@ -103,9 +138,14 @@ def _leak(name: str, column: pd.Series, y: Mask) -> Iterator[Notice]:
         if (area := max(area, 1 - area)) >= LEAK_AUC:
             yield Notice(
                 name,
-                WarningKind.LEAK,
+                Kind.LEAK,
                 f"{quoted(name)} may leak the outcome. {clue} an AUC of {area:.3f}.",
-                f"If it is known only after the outcome, give --exclude {quoted(name)}.",
+                "If it is known only after the outcome, leave it out with --exclude.",
+                size=area,
+                answers=(
+                    Answer("If it is known only after the outcome", "--exclude", (name,)),
+                    keeping("If it is known at the time of prediction", name),
+                ),
             )
             return
 
@@ -120,19 +160,3 @@ def _auc_of_categories(codes: NDArray, y: Mask) -> float:
         rows = np.bincount(codes[half], minlength=codes.max() + 1)
         areas.append(auc(y[~half], ((events + y.mean()) / (rows + 1))[codes[~half]]))
     return max(0.5, float(np.mean(areas)))
-
-
-def _duplicates(X: pd.DataFrame) -> Iterator[Notice]:
-    agree = [
-        (column.value_counts(normalize=True, dropna=False) ** 2).sum() for _, column in X.items()
-    ]
-    # Columns depend on each other, so chance alone must fall very far short of one equal pair.
-    if np.log(agree).sum() + 2 * np.log(len(X)) > np.log(0.01):
-        return
-    if copies := int(X[X.notna().mean(axis=1) > 0.5].duplicated().sum()):
-        yield Notice(
-            None,
-            WarningKind.DUPLICATE_ROWS,
-            f"The table has {counted(copies, 'row')} equal to an earlier one in every predictor.",
-            "Duplicates make the AUC too high. Remove them, or keep them together with --group.",
-        )

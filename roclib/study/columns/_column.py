@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from roclib.roc._inputs import column_as_printed
 from roclib.study._messages import counted, quoted, tidy
 from roclib.study.read._cells import (
+    Formatted,
     Formula,
     find_column,
     is_code,
@@ -31,7 +32,7 @@ _NO_VALUE = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?",
 _DASHES = {"-", "--", "---", "–", "—"}
 ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"}
 SPECIAL_MISSING = {f".{letter}" for letter in ascii_lowercase + "_"}  # Stata's and SAS's
-# Among numbers or outcomes, these mean that there is none. In other columns, they are labels.
+# Among numbers, these mean that there is none. In other columns, they are labels.
 UNKNOWN = {"unknown", "unk", "missing", "nd", "n.d.", "not done", "not recorded", "not available"}
 
 
@@ -55,8 +56,9 @@ class Column:
         self.point, self.comma, others = parse_numbers(self.values)
         self.is_bound = np.zeros(len(self.values), bool)
         self.units = np.full(len(self.values), "", dtype=object)
-        for position, parsed in others.items():
-            self.is_bound[position], self.units[position] = parsed.is_bound, parsed.unit
+        self.has_doubtful_sign = np.zeros(len(self.values), bool)
+        for i, parsed in others.items():
+            self.is_bound[i], self.units[i], self.has_doubtful_sign[i] = parsed[2:]
         self.is_number = ~(np.isnan(self.point) & np.isnan(self.comma))
 
         dashes = set() if self.among({"+", "++", "+++", "1+"}).any() else _DASHES
@@ -68,6 +70,11 @@ class Column:
     @property
     def filled(self) -> Mask:
         return ~self.blank & ~self.coded
+
+    @cached_property
+    def is_shown_as_percentage(self) -> Mask:
+        """A workbook stores 60% as 0.6, with no unit."""
+        return np.array([type(v) is Formatted and v.format[-1] == "%" for v in self.values], bool)
 
     def mark_codes(self, numbers: NDArray[np.float64]) -> None:
         """Find the codes among numbers. 9,999 is 9.999 until its column's mark is known."""
@@ -117,6 +124,12 @@ class Column:
         value = self.values[self.positions[mask[self.positions].argmax()]]
         return f"Column {quoted(self.name)} has {quoted(value)} in row {self.first_row(mask)}"
 
+    def commonest(self, mask: Mask) -> list[str]:
+        """The text of these values, the commonest first. Only a question may show it."""
+        places = np.flatnonzero(mask)
+        order = places[np.argsort(-self.counts[places], stable=True)]
+        return list(dict.fromkeys(tidy(self.values[i]) for i in order[:100]))
+
     def spellings(self) -> dict[str, Counter[str]]:
         """For each label's key, the number of rows that spell it in each way."""
         found: dict[str, Counter[str]] = {}
@@ -149,7 +162,8 @@ class Column:
 
     @cached_property
     def _word_keys(self) -> dict[int, str]:
-        words = np.flatnonzero(~self.is_number | self.is_bound | (self.units != ""))
+        is_plain = self.is_number & ~self.is_bound & ~self.has_doubtful_sign & (self.units == "")
+        words = np.flatnonzero(~is_plain)
         return {int(i): label_key(self.values[i]) for i in words}
 
 

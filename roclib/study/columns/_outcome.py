@@ -1,14 +1,16 @@
 """The rows that have an outcome, with their groups, existing scores and subgroups."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from msgspec import Struct
 from numpy.typing import NDArray
 
-from roclib.study._messages import Notice, WarningKind, counted, listed, quoted
+from roclib.study._messages import counted, listed, percent, quoted
+from roclib.study._notices import Answer, Kind, Notice, keeping
+from roclib.study.columns._audit import audit_score
 from roclib.study.columns._column import (
     SPECIAL_MISSING,
     UNKNOWN,
@@ -17,44 +19,64 @@ from roclib.study.columns._column import (
     MissingCodes,
     parse_missing,
 )
-from roclib.study.columns._rules import (
-    FEWEST_ROWS,
-    check_decimal,
-    find_mark,
-    numeric_rule,
-    read_numbers,
-)
-from roclib.study.read._cells import find_column, find_columns, is_number, label_key
+from roclib.study.columns._rules import find_mark, numeric_rule, read_own_numbers
+from roclib.study.read._cells import find_column, find_columns, is_number, label_key, one_or_many
 from roclib.study.read._table import SUMMARY, Table, rows_from
 
 MOST_OUTCOMES = MOST_SUBGROUPS = 20
-_NO_ANSWER = UNKNOWN | {"not known", "don't know", "don’t know", "refused", "not applicable"}
+# ND is absent, because it can mean "not detected" as well as "not done".
+_NO_ANSWER = UNKNOWN - {"nd", "n.d."} | {"not known", "don't know", "don’t know", "refused"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Roles:
+    """The options that a study and a validation share, as the user gave them."""
+
+    target: object
+    positive: object
+    negative: object = ()
+    group: object = None
+    compare: object = ()
+    lower_is_worse: object = ()
+    subgroup: object = ()
+    missing: object = ()
+    keep: object = ()
+
+
+class Labels(Struct, frozen=True, forbid_unknown_fields=True):
+    """The outcome's labels for an event and for a non-event, and its codes for a missing value."""
+
+    positive: tuple[str, ...]
+    negative: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class LabelledRows:
-    """`table` holds only the kept rows. The other fields are as in `Cohort`."""
+    """`table` holds only the rows that are used. The other fields are as in `Cohort`."""
 
     table: Table
     y: Mask
     groups: NDArray[np.intp] | None
     target: str
-    positive: str
+    labels: Labels
     group: str | None
     compared: dict[str, NDArray[np.float64]]
+    lower_is_worse: tuple[str, ...]
     subgroups: dict[str, NDArray[np.object_]]
     rows: pd.Series
     rows_read: int
     rows_left_out: dict[str, int]
     codes: MissingCodes
+    keep: tuple[str, ...]
     notices: tuple[Notice, ...]
 
     def without(self, unwanted: Mask, reason: str) -> "LabelledRows":
-        """The other rows. Their `table` stays as it was."""
         if not unwanted.any():
             return self
         return replace(
             self,
+            table=self.table.only(~unwanted),
             y=self.y[~unwanted],
             groups=None if self.groups is None else pd.factorize(self.groups[~unwanted])[0],
             compared={name: values[~unwanted] for name, values in self.compared.items()},
@@ -64,24 +86,15 @@ class LabelledRows:
         )
 
 
-def labelled_rows(
-    table: Table,
-    *,
-    target: object,
-    positive: object,
-    group: object = None,
-    compare: object = (),
-    subgroup: object = (),
-    missing: object = (),
-    decimal: str | None = None,
-) -> LabelledRows:
-    """Keep the rows with an outcome and a group. Every argument is checked as the user gave it."""
-    names, decimal = list(table.columns), check_decimal(decimal)
-    target = find_column(target, names, "--target")
-    group = None if group is None else find_column(group, names, "--group")
-    scores = find_columns(compare, names, "--compare")
-    strata = find_columns(subgroup, names, "--subgroup")
-    codes = parse_missing(missing, names)
+def labelled_rows(table: Table, roles: Roles, remembered: Labels | None = None) -> LabelledRows:
+    """The rows with an outcome and a group. A saved model supplies the `remembered` labels."""
+    names = list(table.columns)
+    target = find_column(roles.target, names, "--target")
+    group = None if roles.group is None else find_column(roles.group, names, "--group")
+    lower_is_worse = find_columns(roles.lower_is_worse, names, "--lower-is-worse")
+    scores = [*dict.fromkeys([*find_columns(roles.compare, names, "--compare"), *lower_is_worse])]
+    strata = find_columns(roles.subgroup, names, "--subgroup")
+    codes = parse_missing(roles.missing, names)
     if target in (group, *scores, *strata):
         raise ValueError(
             f"The target {quoted(target)} cannot also be the group, a score to compare or a "
@@ -90,37 +103,45 @@ def labelled_rows(
     if group in scores:
         raise ValueError(f"{quoted(group)} cannot be both the group and a score to compare.")
 
-    roles = [_column(table, name, codes.named.get(name, ())) for name in (target, group) if name]
-    notices = [*table.notices, *code_notices(codes, roles)]
-    notices += _discard_unknown(roles[0], positive, table)
-    is_event, label, label_notices = _read_outcome(roles[0], positive)
-    # A row with no group could be any patient's, and so could fall on both sides of a split.
-    has_outcome, has_group = (role.filled[role.positions] for role in (roles[0], roles[-1]))
-    kept = has_outcome & has_group
-    left_out = {"no outcome": (~has_outcome).sum(), "no group": (has_outcome & ~kept).sum()}
-    y = is_event[kept]
-    columns = {name: cells[kept] for name, cells in table.columns.items()}
-    table = replace(table, cells=table.cells[kept], columns=columns)
+    declared = _declared_labels(roles, codes.named.get(target, ()), remembered or Labels(()))
+    outcome = _column(table, target, declared.missing)
+    notices = [*table.notices, *code_notices(codes, [outcome])]
+    notices += _discard_unknown(outcome, declared, table)
+    labels, question = _read_labels(outcome, declared, are_given=bool(one_or_many(roles.positive)))
+    is_event, is_other = (_rows_with(outcome, part) for part in (labels.positive, labels.negative))
+    kept = is_event | is_other
+    left_out, groups = {"no outcome": (~kept).sum()}, None
+    if group is not None:
+        # A row with no group could be any patient's, and so could fall on both sides of a split.
+        patients = _column(table, group, codes.named.get(group, ()))
+        notices += [*code_notices(codes, [patients]), *_without_group(patients, target)]
+        left_out["no group"] = (kept & ~patients.filled[patients.positions]).sum()
+        kept &= patients.filled[patients.positions]
+        groups = _number_groups(patients, kept)
+    y, table = is_event[kept], table.only(kept)
 
     others = {name: _column(table, name, codes.of_predictor(name)) for name in (*scores, *strata)}
     compared = {}
     for name in scores:
-        compared[name], found = _existing_score(others[name], y, table, decimal)
-        notices += found
+        values, found = _existing_score(others[name], y, table)
+        compared[name] = -values if name in lower_is_worse else values
+        notices += [*found, *audit_score(name, values, y, name in lower_is_worse)]
     return LabelledRows(
         table=table,
         y=y,
-        groups=None if group is None else _number_groups(roles[1], kept),
+        groups=groups,
         target=target,
-        positive=label,
+        labels=labels,
         group=group,
         compared=compared,
+        lower_is_worse=tuple(lower_is_worse),
         subgroups={name: _subgroup_labels(others[name]) for name in strata},
-        rows=pd.Series(columns[target].index.to_numpy(), table.cells.index),
+        rows=pd.Series(table.columns[target].index.to_numpy(), table.cells.index),
         rows_read=len(kept),
         rows_left_out={reason: int(count) for reason, count in left_out.items() if count},
         codes=codes,
-        notices=(*label_notices, *notices, *code_notices(codes, others.values())),
+        keep=tuple(find_columns(roles.keep, names, "--keep")),
+        notices=(*question, *notices, *code_notices(codes, others.values())),
     )
 
 
@@ -135,97 +156,158 @@ def code_notices(codes: MissingCodes, columns: Iterable[Column]) -> Iterator[Not
         name = quoted(column.name)
         if count := column.count(column.coded):
             message = f"{name} has {counted(count, 'cell')} that --missing declares missing."
-            yield Notice(column.name, WarningKind.DECLARED_MISSING, message)
+            yield Notice(column.name, Kind.DECLARED_MISSING, message)
         elif column.name in codes.named:
             message = f"No value of {name} is {listed(codes.named[column.name])}, from --missing."
-            yield Notice(column.name, WarningKind.UNUSED_CODE, message)
+            yield Notice(column.name, Kind.UNUSED_CODE, message)
 
 
-def _discard_unknown(outcome: Column, positive: object, table: Table) -> Iterator[Notice]:
-    """Mark as blank the values that would count as negative although they are no outcome."""
-    unknown = outcome.among(SPECIAL_MISSING) & ~outcome.coded
+def _declared_labels(roles: Roles, codes: Sequence[str], remembered: Labels) -> Labels:
+    """The user's labels, and the remembered ones to which the user gave no other meaning."""
+    positive, negative = (tuple(map(str, one_or_many(x))) for x in (roles.positive, roles.negative))
+    if both := [label for label in positive if label_key(label) in map(label_key, negative)]:
+        raise ValueError(f"{quoted(both[0])} cannot be both --positive and --negative.")
+    given = set(map(label_key, (*positive, *negative, *codes)))
+
+    def still(labels: Sequence[str]) -> tuple[str, ...]:
+        return tuple(label for label in labels if label_key(label) not in given)
+
+    if not (positive := positive or still(remembered.positive)):
+        raise ValueError("--positive needs the label of the outcome that counts as an event.")
+    missing = *codes, *still(remembered.missing)
+    return Labels(positive, (*negative, *still(remembered.negative)), missing)
+
+
+def _discard_unknown(outcome: Column, declared: Labels, table: Table) -> Iterator[Notice]:
+    """Mark as blank the values that are certainly no outcome, and report the rows without one."""
     keys = np.array(outcome.keys, dtype=object)
-    is_negative = outcome.filled & (keys != label_key(positive))
-    no_answer = is_negative & outcome.among(_NO_ANSWER)
-    # A survey's export has questions below the header, and the last rows may be totals.
-    is_unique = (is_negative & ~no_answer & (outcome.counts == 1))[outcome.positions]
-    numbers = np.nan_to_num(outcome.point, posinf=0, neginf=0)[outcome.positions]
-    is_sum = (numbers > 2) & (2 * numbers == numbers.sum())
+    is_declared = np.isin(keys, [*map(label_key, (*declared.positive, *declared.negative))])
+    outcome.blank &= ~is_declared | (keys == "")  # "-" may be a result.
+    is_open = outcome.filled & ~is_declared
+    words = outcome.among(_NO_ANSWER | SPECIAL_MISSING) & ~outcome.coded & ~is_declared
+
+    def is_text(row: int) -> bool:
+        return not any(map(is_number, table.cells.iloc[row]))
+
+    # A survey's export has its questions below the header, and a row of totals may say so here.
+    is_unique = (is_open & ~words & (outcome.counts == 1))[outcome.positions]
     extra = [
-        i
-        for i in np.flatnonzero(is_unique).tolist()
-        if SUMMARY.fullmatch(keys[outcome.positions[i]])
-        or is_sum[i]
-        or (i < 3 and not any(map(is_number, table.cells.iloc[i])))
+        row
+        for row in np.flatnonzero(is_unique).tolist()
+        if SUMMARY.fullmatch(keys[outcome.positions[row]])
+        or (row < 3 < len(is_unique) and is_text(row) and not is_text(3))
     ]
-    headings = np.isin(np.arange(len(keys)), outcome.positions[extra])
-    # If it is the only negative label, ND means "not detected".
-    if (is_negative & ~no_answer & ~headings).any():
-        unknown |= no_answer
-        outcome.blank |= no_answer | headings
-        if rows := table.columns[outcome.name].index[extra].tolist():
-            finding = f"Extra header rows or totals were left out: {rows_from(rows)}."
-            yield Notice(None, WarningKind.SKIPPED_ROWS, finding)
-    if unknown.any():
-        what = f"with an unknown outcome ({listed(sorted(set(keys[unknown])))})"
-        finding = f"{quoted(outcome.name)} has {outcome.located(unknown, 'row', what)}."
-        yield Notice(outcome.name, WarningKind.UNKNOWN_OUTCOME, finding, "Each was left out.")
+    unknown = (outcome.blank & ~outcome.coded) | words
+    outcome.blank |= words | np.isin(np.arange(len(keys)), outcome.positions[extra])
+    if rows := table.columns[outcome.name].index[extra].tolist():
+        finding = f"Extra header rows or totals were left out: {rows_from(rows)}."
+        yield Notice(None, Kind.SKIPPED_ROWS, finding)
+
+    share = outcome.count(unknown) / len(outcome.positions)
+    named = f" This includes {listed(sorted(set(keys[words])))}." if words.any() else ""
+    notice = Notice(
+        outcome.name,
+        Kind.UNKNOWN_OUTCOME,
+        f"{quoted(outcome.name)} is empty or unknown in {counted(outcome.count(unknown), 'row')} "
+        f"({percent(share)}).{named}",
+        "These rows were left out.",
+        size=share,
+        seen="If an empty cell means no event, fill it in. If follow-up ended early, leaving these "
+        "rows out makes every risk too high.",
+        answers=(keeping("If outcomes are missing only by chance, leave them out", outcome.name),),
+    )
+    if notice.is_question or words.any():
+        yield notice
 
 
-def _read_outcome(column: Column, positive: object) -> tuple[Mask, str, list[Notice]]:
-    """The rows that hold the positive label, and the table's own spelling of it."""
-    names, counts = column.labels()
-    target, key = quoted(column.name), label_key(positive)
-    labels = [names[other] for other, _ in counts.most_common()]
+def _read_labels(
+    outcome: Column, declared: Labels, *, are_given: bool
+) -> tuple[Labels, list[Notice]]:
+    """The labels as the table spells them, and a question about any that has no meaning yet."""
+    names, counts = outcome.labels()
+    target, found = quoted(outcome.name), [key for key, _ in counts.most_common()]
     if not counts:
         raise ValueError(f"The target {target} has no values.")
     if len(counts) > MOST_OUTCOMES:
         raise ValueError(
             f"The target {target} has {len(counts):,} different values, such as "
-            f"{listed(labels[:3])}. It should say whether the event happened."
+            f"{listed([names[key] for key in found[:3]])}. It should say whether the event "
+            "happened."
         )
-    if key not in counts:
-        raise ValueError(
-            f"--positive {quoted(positive)} does not occur in {target}, whose labels are "
-            f"{listed(labels, MOST_OUTCOMES)}."
-        )
-    is_positive = np.array([other == key for other in column.keys])
-    del counts[key]
-    notices = [_several_negatives(column.name, names, counts)] if len(counts) > 1 else []
-    return is_positive[column.positions], names[key], notices
-
-
-def _several_negatives(target: str, names: dict[str, str], counts: Counter[str]) -> Notice:
-    common = {key: count for key, count in counts.most_common() if count >= FEWEST_ROWS}
-    parts = [f"{quoted(names[key])} ({counted(count, 'row')})" for key, count in common.items()]
-    if rare := counts.total() - sum(common.values()):
-        parts.append(f"{counted(len(counts) - len(common), 'rare label')} ({counted(rare, 'row')})")
-    finding = (
-        f"{quoted(target)} has more than two labels, and all these count as negative: "
-        f"{', '.join(parts)}."
+    positive, negative = (
+        {label_key(label): names.get(label_key(label), label) for label in part}
+        for part in (declared.positive, declared.negative)
     )
-    advice = f"To leave one out, give --missing {quoted(target + '=LABEL')}."
-    return Notice(target, WarningKind.SEVERAL_LABELS, finding, advice)
+    # A later cohort need not have every label that the study had.
+    absent = [label for key, label in positive.items() if key not in counts]
+    if len(absent) == len(positive) or (absent and are_given):
+        raise ValueError(
+            f"--positive {quoted(absent[0])} does not occur in {target}, whose labels are "
+            f"{listed([names[key] for key in found], MOST_OUTCOMES)}."
+        )
+    undecided = [key for key in found if key not in positive | negative]
+    if undecided and negative.keys().isdisjoint(counts):
+        # One other label must be the non-event. Of several, the commonest serves the other checks.
+        negative[undecided[0]] = names[undecided[0]]
+        undecided = undecided if len(undecided) > 1 else []
+    labels = Labels(tuple(positive.values()), tuple(negative.values()), declared.missing)
+    if not undecided:
+        return labels, []
+
+    answers: list[Answer] = []
+    for label in (names[key] for key in undecided):
+        answers += [
+            Answer(f"If {quoted(label)} is an event", "--positive", (*labels.positive, label)),
+            Answer(f"If {quoted(label)} is a non-event", "--negative", (label,)),
+            Answer(f"If {quoted(label)} is unknown", "--missing", (f"{outcome.name}={label}",)),
+        ]
+    sizes = ", ".join(f"{quoted(names[key])} ({counted(counts[key], 'row')})" for key in undecided)
+    finding = f"{target} has more than two labels, so each needs a meaning: {sizes}."
+    return labels, [
+        Notice(outcome.name, Kind.SEVERAL_LABELS, finding, size=1, answers=tuple(answers))
+    ]
+
+
+def _rows_with(outcome: Column, labels: Iterable[str]) -> Mask:
+    keys = set(map(label_key, labels))
+    return (outcome.filled & [key in keys for key in outcome.keys])[outcome.positions]
+
+
+def _without_group(patients: Column, target: str) -> Iterator[Notice]:
+    count = patients.count(patients.blank & ~patients.coded)
+    notice = Notice(
+        patients.name,
+        Kind.UNKNOWN_GROUP,
+        f"The group {quoted(patients.name)} is empty in {counted(count, 'row')}.",
+        size=count / len(patients.positions),
+        seen="If only a patient's first row names the patient, fill in the others.",
+        answers=(keeping("To leave these rows out", target),),
+    )
+    if notice.is_question:
+        yield notice
 
 
 def _number_groups(column: Column, kept: Mask) -> NDArray[np.intp]:
-    """In order of appearance, so that the folds do not depend on how the groups are spelt."""
-    return pd.factorize(np.array(column.keys, dtype=object)[column.positions[kept]])[0]
+    """Each row's group, numbered in order of appearance so that spelling changes no fold.
+
+    1.1 and 1.10 are two groups. 007 and 7 are one, because a spreadsheet drops such zeros.
+    """
+    as_numbers = column.keys
+    column.keep_codes_as_written()
+    keys = [own if "." in own else key for own, key in zip(column.keys, as_numbers, strict=True)]
+    return pd.factorize(np.array(keys, dtype=object)[column.positions[kept]])[0]
 
 
 def _existing_score(
-    column: Column, y: Mask, table: Table, decimal: str | None
+    column: Column, y: Mask, table: Table
 ) -> tuple[NDArray[np.float64], list[Notice]]:
     name = quoted(column.name)
     if (rule := numeric_rule(column)) is None:
-        raise ValueError(
-            f"--compare names {name}, which does not hold numbers. Write the score as a number "
-            "that rises with the risk."
-        )
+        raise ValueError(f"--compare names {name}, which does not hold numbers.")
     # The first rows are enough to show which decimal mark the other columns use.
     others = (Column(other, cells.iloc[:500]) for other, cells in table.columns.items())
-    mark = find_mark(filter(numeric_rule, others), decimal, table.expects_point)
-    values, notices = read_numbers(column, rule, mark)
+    mark = find_mark(filter(numeric_rule, others), table.decimal, table.expects_point)
+    values, notices = read_own_numbers(column, rule, mark)
     if len(np.unique(y[~np.isnan(values)])) < 2:
         raise ValueError(f"--compare needs values of {name} in rows with and without the event.")
     return values, notices

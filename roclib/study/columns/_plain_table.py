@@ -6,7 +6,8 @@ from os import PathLike
 import numpy as np
 import pandas as pd
 
-from roclib.study._messages import ReadingError, WarningKind
+from roclib.study._messages import ReadingError
+from roclib.study._notices import Kind
 from roclib.study.columns._column import Column
 from roclib.study.columns._rules import (
     ColumnRule,
@@ -101,10 +102,11 @@ def _typed(column: Column, mark: DecimalMark) -> pd.Series:
         labels = np.array([names.get(key) for key in column.keys], dtype=object)
         return pd.Series(labels[column.positions].tolist(), dtype="category")
     is_finite = np.isfinite(np.fmax(column.point, column.comma))
-    if (odd := column.filled & (~is_finite | column.is_bound | (column.units != ""))).any():
+    is_marked = column.is_bound | column.has_doubtful_sign | (column.units != "")
+    if (odd := column.filled & (~is_finite | is_marked)).any():
         raise ValueError(f"{column.example(odd)}, but seems to hold numbers. {_PLAIN_NUMBERS}")
-    values, notices = read_numbers(column, ColumnRule(column.name, "numeric"), mark)
-    if any(notice.kind in (WarningKind.DECIMAL, WarningKind.THOUSANDS) for notice in notices):
+    values, causes = read_numbers(column, ColumnRule(column.name, "numeric"), mark)
+    if (causes[Kind.DECIMAL] | causes[Kind.THOUSANDS]).any():
         raise ValueError(f"The decimal mark of {column.name!r} is in doubt. {_PLAIN_NUMBERS}")
     is_whole = (values % 1 == 0).all() and (np.abs(values) < 2**53).all()
     return pd.Series(values, dtype=np.int64 if is_whole else np.float64)

@@ -3,14 +3,15 @@
 import datetime
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from roclib.study._messages import Notice, WarningKind, quoted, tidy
+from roclib.study._messages import quoted, tidy
+from roclib.study._notices import Kind, Notice
 from roclib.study.columns._column import Column
 from roclib.study.columns._rules import (
     MOST_LEVELS,
@@ -22,23 +23,25 @@ from roclib.study.columns._rules import (
     lists_of_choices,
     numeric_rule,
     read_labels,
-    read_numbers,
+    read_own_numbers,
 )
+from roclib.study.read._table import Table
 
 REASONS = {
-    WarningKind.IDENTIFIER: "an identifier",
-    WarningKind.DATE: "dates or times",
-    WarningKind.FREE_TEXT: "free text",
-    WarningKind.NOT_A_NUMBER: "measurements that are not plain numbers",
-    WarningKind.MANY_LEVELS: "too many categories",
-    WarningKind.RARE_LEVELS: "fewer than two common categories",
-    WarningKind.CONSTANT: "a single value",
-    WarningKind.EMPTY: "no values",
+    Kind.IDENTIFIER: "an identifier",
+    Kind.DATE: "dates or times",
+    Kind.FREE_TEXT: "free text",
+    Kind.NOT_A_NUMBER: "measurements that are not plain numbers",
+    Kind.MANY_LEVELS: "too many categories",
+    Kind.RARE_LEVELS: "fewer than two common categories",
+    Kind.CONSTANT: "a single value",
+    Kind.EMPTY: "no values",
 }
 _ADVICE = {
-    WarningKind.DATE: "To use it, turn it into a number, such as an age.",
-    WarningKind.NOT_A_NUMBER: "To use it, give each cell one number, and all the same unit.",
-    WarningKind.MANY_LEVELS: f"With --categorical, its {MOST_LEVELS} commonest labels are used.",
+    Kind.IDENTIFIER: "If it is a predictor, give --keep.",
+    Kind.DATE: "To use it, turn it into a number, such as an age.",
+    Kind.NOT_A_NUMBER: "To use it, give each cell one number, and all the same unit.",
+    Kind.MANY_LEVELS: f"With --categorical, its {MOST_LEVELS} commonest labels are used.",
 }
 
 _PERSON = "patient|subject|participant|person|customer"
@@ -51,6 +54,7 @@ _ID_NAME = re.compile(
     r"|id .*|unnamed \d+|index|name|(.* )?(zip|(zip|post|postal) ?code)"
     rf"|(.* )?({_RECORD}) ?(id|no|nr|nbr|num|number|code|key)"
 )
+_NUMBER_NAME = re.compile(r"(.* )?(no|nr|nbr|num|number)")
 _PERSON_NAME = re.compile(
     rf"id|mrn|e ?mail( address)?|({_PERSON})( ?id)?"
     rf"|(.* )?({_PERSON}|pat|pt|first|last|full|given|family|fore|sur) ?name"
@@ -74,6 +78,7 @@ _DATE = re.compile(
     # With no day before it, a word such as "Decadron" needs a year to be a month.
     rf"|([a-z]+,? )?{_MONTH}(\.?[- /]?\d|[a-z]*\.?[- /](\d\d?[a-z]*,? )?(19|20)\d\d\b).*"
 )
+_EQUAL_PAIRS = 20
 _TIMES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, pd.Period)
 
 
@@ -89,71 +94,63 @@ class Predictor:
 
 
 def read_predictors(
-    columns: Sequence[Column],
-    categorical: Collection[str],
-    decimal: str | None,
-    *,
-    expects_point: bool,
-    has_group: bool,
+    columns: Sequence[Column], table: Table, categorical: Collection[str], keep: Collection[str]
 ) -> list[Predictor]:
+    """A column in `categorical` or `keep` is used even if it seems an identifier or a date."""
     numeric: dict[Column, ColumnRule] = {}
     for column in columns:
         column.check_computed()
         is_declared = column.name in categorical or column.is_declared_categorical
         if not is_declared and (rule := numeric_rule(column)):
             numeric[column] = rule
-    for column in lists_of_choices(list(numeric), decimal, expects_point):
+    for column in lists_of_choices(list(numeric), table.decimal, table.expects_point):
         del numeric[column]
-    mark = find_mark(numeric, decimal, expects_point)
+    mark = find_mark(numeric, table.decimal, table.expects_point)
     return [
-        _numeric_predictor(column, numeric[column], mark, has_group)
+        _numeric_predictor(column, numeric[column], mark, column.name in keep)
         if column in numeric
-        else _categorical_predictor(column, column.name in categorical, has_group)
+        else _categorical_predictor(column, column.name in categorical or column.name in keep)
         for column in columns
     ]
 
 
-def repeated_identifier(column: Column) -> Iterator[Notice]:
-    """Excluding an identifier does not keep a patient's rows together."""
+def is_identifier(column: Column) -> bool:
     if numeric_rule(column):
-        kind = unusable_numbers(column.name, column.point[column.positions].clip(max=1e99))
-    else:
-        kind = unusable_labels(column)
-    if kind == WarningKind.IDENTIFIER and grouping_advice(column):
-        yield left_out_notice(column, kind, has_group=False)
+        values = np.where(column.filled, column.point.clip(-1e99, 1e99), np.nan)
+        return unusable_numbers(column.name, values[column.positions]) == Kind.IDENTIFIER
+    return unusable_labels(column) == Kind.IDENTIFIER
 
 
 def _numeric_predictor(
-    column: Column, rule: ColumnRule, mark: DecimalMark, has_group: bool
+    column: Column, rule: ColumnRule, mark: DecimalMark, is_checked: bool
 ) -> Predictor:
-    values, notices = read_numbers(column, rule, mark)
-    if kind := unusable_numbers(column.name, values):
-        return _left_out(column, kind, has_group)
+    values, notices = read_own_numbers(column, rule, mark)
+    kind = unusable_numbers(column.name, values)
+    if kind and (not is_checked or kind in (Kind.CONSTANT, Kind.EMPTY)):
+        return _left_out(column, kind)
     # A spreadsheet stores the dates from 1990 to 2034 as these numbers.
     are_days = np.nanmin(values) >= 32_874 and np.nanmax(values) < 49_310
-    if are_days and not _QUANTITY_NAME.fullmatch(_words(column.name)):
+    if are_days and not is_checked and not _QUANTITY_NAME.fullmatch(_words(column.name)):
         finding = f"{quoted(column.name)} was used as numbers, but may hold a spreadsheet's dates."
         advice = "If it does, leave it out with --exclude."
-        notices.append(Notice(column.name, WarningKind.DATE, finding, advice))
+        notices.append(Notice(column.name, Kind.DATE, finding, advice))
     return Predictor(column, notices, rule, values)
 
 
-def _categorical_predictor(column: Column, is_declared: bool, has_group: bool) -> Predictor:
+def _categorical_predictor(column: Column, is_declared: bool) -> Predictor:
     column.keep_codes_as_written()
     if not is_declared and (kind := unusable_labels(column)):
-        return _left_out(column, kind, has_group)
+        return _left_out(column, kind)
     rule, notices = categorical_rule(column)
-    if len(rule.levels) < 2:
-        _, counts = column.labels()
-        too_few = {0: WarningKind.EMPTY, 1: WarningKind.CONSTANT}
-        kind = too_few.get(len(counts), WarningKind.RARE_LEVELS)
-        return _left_out(column, kind, has_group)
+    if rule is None:
+        too_few = {0: Kind.EMPTY, 1: Kind.CONSTANT}
+        return _left_out(column, too_few.get(len(column.labels()[1]), Kind.RARE_LEVELS))
     if not (is_declared or column.is_declared_categorical) and _is_mostly_numbers(column):
         finding = (
             f"{quoted(column.name)} mixes numbers with other text, and was read as categories."
         )
         advice = "If that text means missing, declare it with --missing."
-        notices.append(Notice(column.name, WarningKind.MIXED, finding, advice))
+        notices.append(Notice(column.name, Kind.MIXED, finding, advice))
     return Predictor(column, notices, rule, read_labels(column, rule)[0])
 
 
@@ -162,82 +159,59 @@ def _is_mostly_numbers(column: Column) -> bool:
     return 2 * column.count(plain) > column.count(column.filled)
 
 
-def _left_out(column: Column, kind: WarningKind, has_group: bool) -> Predictor:
-    notice = left_out_notice(column, kind, has_group=has_group)
-    return Predictor(column, [notice], reason=REASONS[kind])
+def _left_out(column: Column, kind: Kind) -> Predictor:
+    advice = _ADVICE.get(kind, "")
+    if kind == Kind.CONSTANT and column.blank.any():
+        advice = 'If its empty cells mean "no", fill them in.'
+    verb = "seems to be" if kind == Kind.IDENTIFIER else "holds"
+    finding = f"{quoted(column.name)} {verb} {REASONS[kind]}, and is left out."
+    return Predictor(column, [Notice(column.name, kind, finding, advice)], reason=REASONS[kind])
 
 
-def unusable_numbers(name: str, values: NDArray[np.float64]) -> WarningKind | None:
+def unusable_numbers(name: str, values: NDArray[np.float64]) -> Kind | None:
     """A key of `REASONS`, or None for a column of measurements."""
     known = values[~np.isnan(values)]
     distinct = np.unique(known)
     if len(distinct) < 2:
-        return WarningKind.CONSTANT if len(distinct) else WarningKind.EMPTY
+        return Kind.CONSTANT if len(distinct) else Kind.EMPTY
     if _QUANTITY_NAME.fullmatch(_words(name)) and not _are_packed_dates(distinct):
         return None
     if _DATE_NAME.fullmatch(_words(name)) and np.median(known) > 10_000:  # Days or seconds since.
-        return WarningKind.DATE
+        return Kind.DATE
     if (distinct % 1).any():
         return None
     if _named_identifier(name, len(distinct), len(known)):
-        return WarningKind.IDENTIFIER
+        return Kind.IDENTIFIER
     if _are_packed_dates(distinct):
-        return WarningKind.DATE
-    return (
-        WarningKind.IDENTIFIER
-        if _are_serial(known, distinct) or _are_long(known, distinct)
-        else None
-    )
+        return Kind.DATE
+    return Kind.IDENTIFIER if _are_serial(known, distinct) or _are_long(known, distinct) else None
 
 
-def unusable_labels(column: Column) -> WarningKind | None:
+def unusable_labels(column: Column) -> Kind | None:
     """A key of `REASONS`, or None for a column of categories."""
     _, counts = column.labels()
     total, common = counts.total(), common_keys(column)
     if len(counts) < 2:
-        return WarningKind.CONSTANT if counts else WarningKind.EMPTY
+        return Kind.CONSTANT if counts else Kind.EMPTY
     is_date = np.array([_is_date(value) for value in column.values])
     if 2 * column.count(is_date & column.filled) > total:
-        return WarningKind.DATE
+        return Kind.DATE
     if _named_identifier(column.name, len(counts), total):
-        return WarningKind.IDENTIFIER
+        return Kind.IDENTIFIER
     words = sum(count * len(key.split()) for key, count in counts.items()) / total
     if words > 10 or (len(counts) > 2 and _TEXT_NAME.fullmatch(_words(column.name))):
-        return WarningKind.FREE_TEXT
+        return Kind.FREE_TEXT
     leading = common if len(counts) <= MOST_LEVELS else common[:20]
     is_spread = len(counts) > 20 and 10 * max(counts.values()) < total
     are_codes = is_spread and all(re.search(r"\d{3}", key) and " " not in key for key in counts)
     if 2 * sum(counts[key] for key in leading) >= total and not are_codes:
         return None
     if _are_measurements(column, counts):
-        return WarningKind.NOT_A_NUMBER
+        return Kind.NOT_A_NUMBER
     if words >= 3:
-        return WarningKind.FREE_TEXT
+        return Kind.FREE_TEXT
     is_personal = 3 * len(counts) > total or 2 * len(column.private_keys) > len(counts)
-    return WarningKind.IDENTIFIER if are_codes or is_personal else WarningKind.MANY_LEVELS
-
-
-def left_out_notice(column: Column, kind: WarningKind, *, has_group: bool) -> Notice:
-    advice, suggests_group = _ADVICE.get(kind, ""), False
-    if kind == WarningKind.IDENTIFIER and not has_group:
-        advice = grouping_advice(column)
-        suggests_group = bool(advice)
-    elif kind == WarningKind.CONSTANT and column.blank.any():
-        advice = 'If its empty cells mean "no", fill them in.'
-    verb = "seems to be" if kind == WarningKind.IDENTIFIER else "holds"
-    finding = f"{quoted(column.name)} {verb} {REASONS[kind]}, and is left out."
-    return Notice(column.name, kind, finding, advice, suggests_group)
-
-
-def grouping_advice(column: Column) -> str:
-    """Empty unless the identifier repeats."""
-    _, counts = column.labels()
-    if not (repeats := counts.total() - len(counts)):
-        return ""
-    return (
-        f"It repeats in {repeats:,} of the rows. If it names patients, give --group "
-        f"{quoted(column.name)}, so that a patient's rows are not treated as independent."
-    )
+    return Kind.IDENTIFIER if are_codes or is_personal else Kind.MANY_LEVELS
 
 
 def _words(name: str) -> str:
@@ -248,6 +222,8 @@ def _words(name: str) -> str:
 def _named_identifier(name: str, distinct: int, rows: int) -> bool:
     if _PERSON_NAME.fullmatch(_words(name)):
         return distinct > 5
+    if _NUMBER_NAME.fullmatch(_words(name)) and distinct >= 0.95 * rows:
+        return True
     # With few values, a name such as site_id is a category's.
     return bool(_ID_NAME.fullmatch(_words(name))) and (distinct > 20 or 4 * distinct > rows)
 
@@ -267,6 +243,13 @@ def _are_serial(values: NDArray[np.float64], distinct: NDArray[np.float64]) -> b
     gaps = span - len(distinct)
     # Measurements spread thinly over a range leave gaps in it, and serial numbers do not.
     if 4 * gaps + 7 < span * math.exp(-len(values) / span):
+        return True
+    # Nor do measurements avoid each other: by chance, this many pairs of them would be equal.
+    if len(distinct) == len(values) and len(values) ** 2 / (2 * span) > _EQUAL_PAIRS:
+        return True
+    # Every patient may have the same number of visits, one after the other.
+    runs = np.diff(np.flatnonzero(np.diff(values, prepend=np.nan, append=np.nan)))
+    if len(runs) == len(distinct) >= 20 and runs.min() == runs.max() > 1:
         return True
     # With several visits each, patients fill the range anyway, but are met in order. So are
     # sorted ages, which are fewer.

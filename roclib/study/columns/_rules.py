@@ -5,38 +5,44 @@ A model keeps its columns' rules, so that new rows are read in the same way.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+from msgspec import Struct
 from numpy.typing import NDArray
 
-from roclib.study._messages import Notice, ReadingError, WarningKind, counted, quoted, tidy
+from roclib.study._messages import ReadingError, counted, listed, quoted, tidy
+from roclib.study._notices import Answer, Kind, Notice, keeping
 from roclib.study.columns._column import ERRORS, SPECIAL_MISSING, UNKNOWN, Column, Mask
-from roclib.study.read._cells import is_code, label_key, name_key, written_key
+from roclib.study.read._cells import is_code, label_key, written_key
 
 OTHER = "(other)"
 
 _LARGEST = 1e100  # Beyond it, a variance could overflow.
-_MARKS = {".": ".", "point": ".", ",": ",", "comma": ","}
 _AS_MISSING = "Each was read as missing."
 _NUMBER_NOTICES = {
-    WarningKind.BOUND: ("with < or >", "Each was read as its limit, so that <0.5 is 0.5."),
-    WarningKind.NOT_A_NUMBER: ("that cannot be read as a number", _AS_MISSING),
-    WarningKind.ERROR_CELL: ("with an error such as #DIV/0!", _AS_MISSING),
-    WarningKind.INFINITE: ("with an infinite or impossibly large value", _AS_MISSING),
-    WarningKind.UNIT: ("with a unit", "Each was read {in_unit}."),
-    WarningKind.DECIMAL: (
+    Kind.BOUND: ("with < or >", "Each was read as its limit, so that <0.5 is 0.5."),
+    Kind.NOT_A_NUMBER: ("that cannot be read as a number", _AS_MISSING),
+    Kind.DOUBTFUL_SIGN: ("written like (1.5) or 1.5-", "Each was read as a negative number."),
+    Kind.ERROR_CELL: ("with an error such as #DIV/0!", _AS_MISSING),
+    Kind.INFINITE: ("with an infinite or impossibly large value", _AS_MISSING),
+    Kind.UNIT: ("with a unit", "Each was read {in_unit}."),
+    Kind.DECIMAL: (
         "with a comma where other numbers have a point",
         "The comma was read as a decimal mark.",
     ),
-    WarningKind.THOUSANDS: (
+    Kind.THOUSANDS: (
         "such as 1,234 or 1.234",
         "Other columns show that this mark separates thousands. If it does not, give --decimal.",
     ),
+}
+_IF_KEPT = {
+    Kind.NOT_A_NUMBER: "To read all such cells as missing",
+    Kind.DOUBTFUL_SIGN: "If they are negative numbers",
 }
 _CHOICES = re.compile(r"\d\d?(,[1-9]\d?)*")
 
@@ -44,8 +50,7 @@ MOST_LEVELS = 50
 FEWEST_ROWS = 5
 
 
-@dataclass(frozen=True)
-class ColumnRule:
+class ColumnRule(Struct, frozen=True, forbid_unknown_fields=True):
     """A column of X. `levels` are its categories, in order, and `missing` its missing codes.
 
     Numbers may be followed by `unit`. If `has_words`, other text among them is a missing value.
@@ -61,49 +66,11 @@ class ColumnRule:
     has_words: bool = False
     as_written: bool = False
 
-
-def rules_to_json(rules: Sequence[ColumnRule]) -> list[dict[str, object]]:
-    stored = [asdict(r) | {"levels": list(r.levels), "missing": list(r.missing)} for r in rules]
-    return [{k: v for k, v in rule.items() if k != "as_written" or v} for rule in stored]
-
-
-def rules_from_json(stored: object) -> tuple[ColumnRule, ...]:
-    """The inverse of `rules_to_json`. Anything else raises a ValueError."""
-    if not isinstance(stored, list) or not stored:
-        raise ValueError("Its columns must be a list that is not empty.")
-    rules = tuple(map(_rule, stored))
-    if len({name_key(rule.name) for rule in rules}) < len(rules):
-        raise ValueError("Two of its columns have the same name.")
-    return rules
-
-
-def _rule(stored: object) -> ColumnRule:
-    if not isinstance(stored, dict) or not isinstance(name := stored.get("name"), str):
-        raise ValueError("Each of its columns must have a name.")
-    if unknown := stored.keys() - {field.name for field in fields(ColumnRule)}:
-        raise ValueError(f"Its column {quoted(name)} has an unknown entry, {quoted(min(unknown))}.")
-    kind, levels, missing = stored.get("kind"), stored.get("levels", []), stored.get("missing", [])
-    unit, has_words = stored.get("unit", ""), stored.get("has_words", False)
-    as_written = stored.get("as_written", False)
-    key = written_key if as_written else label_key
-    valid = {
-        "kind": kind in ("numeric", "categorical"),
-        "levels": _are_texts(levels)
-        and len({(key(level), level.count("'")) for level in levels}) == len(levels)
-        and bool(levels) == (kind == "categorical"),
-        "missing": _are_texts(missing),
-        "unit": isinstance(unit, str),
-        "has_words": isinstance(has_words, bool),
-        "as_written": isinstance(as_written, bool),
-    }
-    for entry, is_valid in valid.items():
-        if not is_valid:
-            raise ValueError(f"Its column {quoted(name)} has no valid {entry!r}.")
-    return replace(ColumnRule(**stored), levels=tuple(levels), missing=tuple(missing))
-
-
-def _are_texts(stored: object) -> bool:
-    return isinstance(stored, list) and all(isinstance(item, str) for item in stored)
+    def __post_init__(self) -> None:
+        key = written_key if self.as_written else label_key
+        distinct = {(key(level), level.count("'")) for level in self.levels}
+        if len(distinct) < len(self.levels) or bool(distinct) != (self.kind == "categorical"):
+            raise ValueError(f"The column {quoted(self.name)} has no valid levels")
 
 
 @dataclass(frozen=True)
@@ -113,12 +80,6 @@ class DecimalMark:
     given: str | None
     shown: str | None
     expects_point: bool
-
-
-def check_decimal(decimal: object) -> str | None:
-    if decimal is not None and (not isinstance(decimal, str) or decimal not in _MARKS):
-        raise ValueError(f"--decimal must be '.' or ',', not {quoted(decimal)}.")
-    return None if decimal is None else _MARKS[decimal]
 
 
 def find_mark(columns: Iterable[Column], given: str | None, expects_point: bool) -> DecimalMark:
@@ -178,12 +139,15 @@ def numeric_rule(column: Column) -> ColumnRule | None:
         is_numeric = exact >= (5 if (numbers & column.is_bound).any() else 1)
     if not is_numeric:
         return None
-    return ColumnRule(column.name, "numeric", (), column.codes, unit, bool(words.any()))
+    has_words = bool((words | _infinite(column)).any())
+    unit = unit or ("%" if column.is_shown_as_percentage.any() else "")
+    return ColumnRule(column.name, "numeric", (), column.codes, unit, has_words)
 
 
 def read_numbers(
     column: Column, rule: ColumnRule, mark: DecimalMark
-) -> tuple[NDArray[np.float64], list[Notice]]:
+) -> tuple[NDArray[np.float64], dict[Kind, Mask]]:
+    """The rows' numbers; and for each kind of notice, which of the column's values cause it."""
     numbers, words = _numbers(column, rule.unit), _words(column, rule.unit)
     values = np.where(numbers, _by_mark(column, numbers, mark), np.nan)
     column.mark_codes(values)
@@ -192,39 +156,62 @@ def read_numbers(
         for truth in 0, 1:  # The model was fitted on 0 and 1, and these rows say FALSE and TRUE.
             said = words & column.among({str(truth)})
             values[said], words = truth, words & ~said
-        if words.any():
-            unit = f"in {quoted(rule.unit)}" if rule.unit else "with no unit"
-            raise ValueError(
-                f"{column.example(words)}, but the model was fitted on numbers {unit}. Correct "
-                "the cell, or leave it empty if the value is missing."
-            )
-    if rule.unit == "%" and (bare := (column.units == "") & (np.abs(values) > 1)).any():
-        raise ValueError(
-            f"{column.example(bare)}, where percentages have a % sign. Write them all in one way."
-        )
-    infinite = np.abs(values) > _LARGEST
-    values[infinite] = np.nan
+    if rule.unit == "%":  # Among percentages, 0.35 is 35%, but 7.5 could be 7.5% or 750%.
+        words |= (column.units == "") & (np.abs(values) > 1) & ~column.is_shown_as_percentage
+    values[words | _infinite(column)] = np.nan
 
     marks, is_inferred = column.marks_shown(), mark.given is None
     commas = numbers & np.isnan(column.point) & (len(marks) > 1 or mark.shown is None)
     thousands = (np.abs(values) >= 1000) & _doubtful(column) & (not marks)
-    found = {
-        WarningKind.BOUND: numbers & column.is_bound,
-        WarningKind.NOT_A_NUMBER: words,
-        WarningKind.ERROR_CELL: column.among(ERRORS),
-        WarningKind.INFINITE: infinite,
-        WarningKind.UNIT: numbers & (column.units != ""),
-        WarningKind.DECIMAL: commas & is_inferred,
-        WarningKind.THOUSANDS: thousands & is_inferred,
+    return values[column.positions], {
+        Kind.BOUND: numbers & column.is_bound,
+        Kind.NOT_A_NUMBER: words,
+        Kind.DOUBTFUL_SIGN: numbers & column.has_doubtful_sign,
+        Kind.ERROR_CELL: column.among(ERRORS),
+        Kind.INFINITE: _infinite(column),
+        Kind.UNIT: numbers & (column.units != ""),
+        Kind.DECIMAL: commas & is_inferred,
+        Kind.THOUSANDS: thousands & is_inferred,
     }
+
+
+def number_notices(column: Column, rule: ColumnRule, causes: dict[Kind, Mask]) -> Iterator[Notice]:
+    """A notice for each kind of cell that `read_numbers` found."""
     in_unit = "as a fraction, so that 12% is 0.12" if rule.unit == "%" else "without its unit"
-    notices = []
-    for kind, mask in found.items():
-        if mask.any():
-            what, how = _NUMBER_NOTICES[kind]
-            finding = f"{quoted(column.name)} has {column.located(mask, 'cell', what)}."
-            notices.append(Notice(column.name, kind, finding, how.format(in_unit=in_unit)))
-    return values[column.positions], notices
+    for kind, cells in causes.items():
+        if not cells.any():
+            continue
+        what, how = _NUMBER_NOTICES[kind]
+        finding = f"{quoted(column.name)} has {column.located(cells, 'cell', what)}."
+        notice = Notice(column.name, kind, finding, how.format(in_unit=in_unit))
+        if kind in _IF_KEPT:
+            texts, share = (
+                column.commonest(cells),
+                column.count(cells) / column.count(column.filled),
+            )
+            codes = tuple(f"{column.name}={text}" for text in texts)
+            as_missing = [Answer("If they mean missing", "--missing", codes)] * (len(codes) <= 5)
+            answers = *as_missing, keeping(_IF_KEPT[kind], column.name)
+            notice = replace(
+                notice, size=share, seen=f"Found: {listed(texts, 5)}.", answers=answers
+            )
+        yield notice
+
+
+def read_own_numbers(
+    column: Column, rule: ColumnRule, mark: DecimalMark
+) -> tuple[NDArray[np.float64], list[Notice]]:
+    """The numbers and the notices of the column from which the rule was made."""
+    values, causes = read_numbers(column, rule, mark)
+    if (bare := causes[Kind.NOT_A_NUMBER] & _numbers(column, rule.unit)).any():
+        raise ValueError(
+            f"{column.example(bare)}, where percentages have a % sign. Write them all in one way."
+        )
+    return values, list(number_notices(column, rule, causes))
+
+
+def _infinite(column: Column) -> Mask:
+    return column.filled & (np.abs(np.fmax(column.point, column.comma)) > _LARGEST)
 
 
 def _numbers(column: Column, unit: str) -> Mask:
@@ -272,7 +259,8 @@ def common_keys(column: Column) -> list[str]:
     return [key for key in common if key not in column.private_keys][:MOST_LEVELS]
 
 
-def categorical_rule(column: Column) -> tuple[ColumnRule, list[Notice]]:
+def categorical_rule(column: Column) -> tuple[ColumnRule | None, list[Notice]]:
+    """The rule, or None if the column has fewer than two levels; and the notices."""
     names, counts = column.labels()
     kept = sorted(set(common_keys(column)) - {OTHER}, key=_numbers_first)
     levels = [names[key] for key in kept]
@@ -282,15 +270,18 @@ def categorical_rule(column: Column) -> tuple[ColumnRule, list[Notice]]:
         fate = f"pooled as {quoted(OTHER)}" if OTHER in levels else "read as missing"
         labels = counted(len(counts) - len(kept), "rare label")
         message = f"{name} has {labels}, in {counted(rare, 'row')}, {fate}."
-        notices.append(Notice(column.name, WarningKind.RARE_LEVELS, message))
+        notices.append(Notice(column.name, Kind.RARE_LEVELS, message))
     if merged := sum(len(ways) > 1 for ways in column.spellings().values()):
         message = (
             f"In {name}, spellings that differ only in capitals or spaces were merged, for "
             f"{counted(merged, 'label')}."
         )
-        notices.append(Notice(column.name, WarningKind.SPELLING, message))
-    rule = ColumnRule(column.name, "categorical", tuple(levels), column.codes, as_written=True)
-    return rule, notices
+        notices.append(Notice(column.name, Kind.SPELLING, message))
+    if len(levels) < 2:
+        return None, notices
+    return ColumnRule(
+        column.name, "categorical", tuple(levels), column.codes, as_written=True
+    ), notices
 
 
 def read_labels(column: Column, rule: ColumnRule) -> tuple["pd.Categorical[str]", Mask]:

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from roclib._checks import check_choice, check_count, check_positive, check_share
 from roclib.roc import auc, mean_curve, roc_curve
-from roclib.study._messages import Notice, WarningKind, by_importance
+from roclib.study._notices import Kind, Notice, by_gravity
 from roclib.study.columns._cohort import Cohort, groups_by_class
 from roclib.study.evaluate import _explanations
 from roclib.study.evaluate._decisions import Decision, decide
@@ -126,9 +126,13 @@ def evaluate(
         fits = [s for fit in runs[profiled].learnt[:-1] for s in (fit.scorer, *fit.inner_scorers)]
         profiles = _explanations.profiles(fits, features, sample)
     heaviest = _explanations.heaviest_columns(scorer, len(sample.rules))
-    columns = asked or heaviest[:_IMPACTS_BY_DEFAULT]
+    private = {c for c, rule in enumerate(sample.rules) if rule.name in performance.private_columns}
+    columns = asked or [c for c in heaviest if c not in private][:_IMPACTS_BY_DEFAULT]
     sets = {
-        c: _explanations.impact_rows(sample.cells[:, c], sample.rules[c], seed) for c in columns
+        c: {}
+        if c in private
+        else _explanations.impact_rows(sample.cells[:, c], sample.rules[c], seed)
+        for c in columns
     }
     notices = (
         *_design_notices(sample, folds, len(features)),
@@ -163,9 +167,7 @@ def evaluate(
         held_out=held_out,
         notices=notices,
         saved=_saved_model(model, cohort, scorer, decision, headline, notices),
-        card=_explanations.card(scorer, decision.calibrator, sample)
-        if model == "scorecard"
-        else None,
+        card=_explanations.card(scorer, decision.calibrator, sample) if scorer.card else None,
     )
 
 
@@ -185,8 +187,10 @@ def _saved_model(
     return SavedModel(
         kind=kind,
         target=cohort.target,
-        positive=cohort.positive,
+        labels=cohort.labels,
+        group=cohort.group,
         rules=rules,
+        unused_predictors=tuple(rule.name for rule in cohort.rules if rule not in rules),
         scorer=scorer,
         calibrator=decision.calibrator,
         threshold=decision.threshold,
@@ -194,10 +198,13 @@ def _saved_model(
             rows=len(cohort.y),
             events=int(cohort.y.sum()),
             auc=headline.value,
-            auc_interval=(headline.low, headline.high),
+            auc_interval=(float(headline.low), float(headline.high)),
             columns=summarize_columns(cohort.X[[rule.name for rule in rules]]),
         ),
-        notices=tuple(by_importance([*cohort.notices, *notices])),
+        # Whoever uses the model should hear of a possible leak, even if it was checked.
+        notices=by_gravity(
+            n for n in (*cohort.notices, *notices) if not n.answered_by or n.kind == Kind.LEAK
+        ),
     )
 
 
@@ -349,7 +356,7 @@ def choose_models(model: object, models: object) -> tuple[str, list[str]]:
     if not names:
         raise ValueError(f"--models needs at least one of {', '.join(MODEL_NAMES)}.")
     if model is None:
-        model = "roger" if "roger" in names else names[0]
+        model = _BASELINE if _BASELINE in names else names[0]
     saved = check_choice("--model", model, tuple(MODEL_NAMES))
     return saved, list(dict.fromkeys([*names, saved]))
 
@@ -360,14 +367,14 @@ def _design_notices(sample: Sample, folds: Rows, n_features: int) -> Iterator[No
     if count < FEW_EVENTS:
         yield Notice(
             None,
-            WarningKind.ROUGH_INTERVALS,
+            Kind.ROUGH_INTERVALS,
             f"With only {count} {kind}, the confidence intervals may be too narrow, "
             "and another cohort could give a very different threshold.",
         )
     if count < _EVENTS_PER_WEIGHT * n_features:
         yield Notice(
             None,
-            WarningKind.MANY_WEIGHTS,
+            Kind.MANY_WEIGHTS,
             f"Each model fits at least {n_features:,} weights to only {count:,} "
             f"{kind}, so the individual weights are unreliable.",
             "The AUCs remain valid, because they are measured on held-out rows.",
@@ -375,7 +382,7 @@ def _design_notices(sample: Sample, folds: Rows, n_features: int) -> Iterator[No
     if (largest := np.bincount(folds).max() / len(folds)) > _LARGEST_FOLD:
         yield Notice(
             None,
-            WarningKind.UNEVEN_FOLDS,
+            Kind.UNEVEN_FOLDS,
             f"Large groups put {largest:.0%} of the rows into one fold.",
             "A model's AUC gives each fold equal weight. The other results give each row equal "
             "weight.",
@@ -383,7 +390,7 @@ def _design_notices(sample: Sample, folds: Rows, n_features: int) -> Iterator[No
     if (inside := _pairs_within_groups(sample, folds)) > _MOST_PAIRS_WITHIN_GROUPS:
         yield Notice(
             None,
-            WarningKind.LARGE_GROUPS,
+            Kind.LARGE_GROUPS,
             f"The groups are so large that {inside:.0%} of the pairs that an AUC compares lie "
             "within one group.",
             "In new groups, the AUC may lie outside its confidence interval.",
@@ -404,14 +411,14 @@ def _model_notices(findings: ModelFindings, slope: float) -> Iterator[Notice]:
     if slope == 0:
         yield Notice(
             None,
-            WarningKind.FLAT_RISK,
+            Kind.FLAT_RISK,
             "The event rate of held-out rows did not increase with the score. The saved model "
             "therefore gives every row the same risk, and its predicted classes are uninformative.",
         )
     if findings.auc.value >= _NEAR_PERFECT:
         yield Notice(
             None,
-            WarningKind.NEAR_PERFECT,
+            Kind.NEAR_PERFECT,
             "The model separates events from non-events almost perfectly.",
             "Check that no column was recorded after the outcome, "
             "and that --group names the patient if patients repeat.",
@@ -420,7 +427,7 @@ def _model_notices(findings: ModelFindings, slope: float) -> Iterator[Notice]:
     if achieved is not None and (achieved.ppv is None or achieved.npv is None):
         yield Notice(
             None,
-            WarningKind.EXTREME_THRESHOLD,
+            Kind.EXTREME_THRESHOLD,
             f"Every held-out row was predicted {'negative' if achieved.ppv is None else 'positive'}"
             ". On this dataset, no other threshold met the goal better.",
         )
@@ -429,7 +436,7 @@ def _model_notices(findings: ModelFindings, slope: float) -> Iterator[Notice]:
 def _no_impact_notice(column: str) -> Notice:
     return Notice(
         column,
-        WarningKind.NO_IMPACT,
+        Kind.NO_IMPACT,
         f"{column!r} has no impact curves: it does not give two sets of at least "
-        f"{_explanations.FEWEST_ROWS} rows to compare.",
+        f"{_explanations.FEWEST_ROWS} rows to compare, or it has a hidden subgroup.",
     )

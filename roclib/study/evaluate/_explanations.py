@@ -55,23 +55,23 @@ def formula(scorer: Scorer, calibrator: Calibrator, sample: Sample) -> Formula |
 
 
 def card(scorer: Scorer, calibrator: Calibrator, sample: Sample) -> Card:
-    """A scorecard in the columns' own words. It must have been fitted on all rows."""
-    items, by_column = [], dict[int, NDArray]()
-    for feature, points in zip(scorer.features, scorer.output[0].astype(int), strict=False):
-        column, name = sample.cells[:, feature.column], feature.name(sample.rules)
-        if feature.kind == "number":
-            is_binary = np.isin(column[~np.isnan(column)], (0, 1)).all()
-            name += " = 1" if is_binary else f" > {str(feature.cut).removesuffix('.0')}"
-        holds = bool(feature.standardised(np.array([np.nan]))[0])
-        items.append(CardItem(item=name, points=int(points), holds_if_missing=holds))
-        earned = points * feature.standardised(column)
-        by_column[feature.column] = by_column.get(feature.column, 0) + earned
-    # The items of one column depend on each other, so not every sum of points is possible.
-    totals = np.zeros(1, int)
-    for earned in by_column.values():
-        totals = np.unique(np.add.outer(totals, np.unique(earned)))
-    risks = calibrator.risks(totals)
-    return Card(items=tuple(items), totals=tuple(totals.tolist()), risks=tuple(risks.tolist()))
+    """A scorecard in its estimator's own words. It must have been fitted on all rows."""
+    assert scorer.card is not None
+    names = scorer.card._questions({rule.name: rule.unit for rule in sample.rules})
+    points, table = scorer.card.items_["points"].tolist(), scorer.card.risk_table_
+    events, others = table["positives"], table["rows"] - table["positives"]
+    return Card(
+        items=tuple(
+            CardItem(item=name, points=worth, holds_if_missing=feature.kind == "missing")
+            for name, worth, feature in zip(names, points, scorer.features, strict=True)
+        ),
+        totals=tuple(table["total"].tolist()),
+        risks=tuple(calibrator.risks(table["total"]).tolist()),
+        rows=tuple(table["rows"].tolist()),
+        events=tuple(events.tolist()),
+        sensitivities=tuple((1 - (events.cumsum() - events) / events.sum()).tolist()),
+        specificities=tuple(((others.cumsum() - others) / others.sum()).tolist()),
+    )
 
 
 def _in_own_units(scorer: Scorer) -> list[float]:

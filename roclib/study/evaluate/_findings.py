@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from roclib.explain import WeightProfiles
 from roclib.roc import AverageCurve, DecisionCurve
-from roclib.study._messages import Notice
+from roclib.study._notices import Notice
 from roclib.study.model._model_file import SavedModel
 
 LEVEL = 0.95  # of every confidence interval, and of the guarantee
+EQUIVALENCE_MARGIN = 0.01  # A smaller difference in AUC is too small to matter.
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,13 @@ class Estimate:
     value: float
     low: float
     high: float
+
+
+def verdict(gap: Estimate) -> Literal["equivalent", "higher", "lower", "inconclusive"]:
+    """What the confidence interval of a difference shows about the first of two AUCs."""
+    if max(-gap.low, gap.high) < EQUIVALENCE_MARGIN:
+        return "equivalent"
+    return "higher" if gap.low > 0 else "lower" if gap.high < 0 else "inconclusive"
 
 
 @dataclass(frozen=True)
@@ -109,16 +117,16 @@ class ComparedScore:
 
 @dataclass(frozen=True, kw_only=True)
 class Subgroup:
-    """The rows with one label in a column. A value that they cannot estimate is None."""
+    """The rows with one label in a column. A value that is hidden, or unknown, is None."""
 
     column: str
     label: str | None  # None for the rows whose label is missing
     rows: int
-    events: int
-    auc: Estimate | None
-    calibration: Calibration
-    sensitivity: Estimate | None
-    specificity: Estimate | None
+    events: int | None = None
+    auc: Estimate | None = None
+    calibration: Calibration | None = None
+    sensitivity: Estimate | None = None
+    specificity: Estimate | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -135,6 +143,11 @@ class Performance:
     compared: tuple[ComparedScore, ...]
     subgroups: tuple[Subgroup, ...]
     notices: tuple[Notice, ...]
+
+    @property
+    def private_columns(self) -> set[str]:
+        """The columns with a hidden subgroup. No table may split their values by outcome."""
+        return {part.column for part in self.subgroups if part.events is None}
 
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON, without the notices, which the caller lists among its own warnings."""
@@ -211,11 +224,19 @@ class CardItem:
 
 @dataclass(frozen=True, kw_only=True)
 class Card:
-    """A scorecard's items, and the calibrated risk of each possible total."""
+    """A scorecard's items, and the calibrated risk of each possible total.
+
+    The other fields describe the rows that the card was fitted to. Each total's rates are those of
+    a threshold at that total.
+    """
 
     items: tuple[CardItem, ...]
     totals: tuple[int, ...]
     risks: tuple[float, ...]
+    rows: tuple[int, ...]
+    events: tuple[int, ...]
+    sensitivities: tuple[float, ...]
+    specificities: tuple[float, ...]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -291,10 +312,10 @@ class Evaluation:
 
     @property
     def better_model(self) -> str | None:
-        """The best of the models whose AUC exceeds the saved one's with an interval above 0."""
+        """The best of the models whose AUC is higher than the saved one's, by their verdict."""
         winners = [
-            gap.first if gap.auc.value > 0 else gap.second
+            gap.first if gap.second == self.chosen else gap.second
             for gap in self.differences
-            if gap.clear and self.chosen == (gap.second if gap.auc.value > 0 else gap.first)
+            if (verdict(gap.auc), self.chosen) in (("higher", gap.second), ("lower", gap.first))
         ]
         return max(winners, key=lambda name: self.models[name].auc.value, default=None)

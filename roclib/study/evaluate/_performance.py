@@ -1,11 +1,10 @@
 """Measure predictions against outcomes: held-out rows in a study, or a later cohort."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit
 
@@ -20,7 +19,6 @@ from roclib.roc import (
 )
 from roclib.roc._log_odds import fit_intercept
 from roclib.roc._risks import finite_log_odds
-from roclib.study._messages import Notice, WarningKind, quoted
 from roclib.study.columns._cohort import groups_by_class
 from roclib.study.evaluate._findings import (
     Achieved,
@@ -32,6 +30,7 @@ from roclib.study.evaluate._findings import (
     Subgroup,
 )
 from roclib.study.evaluate._intervals import proportion_interval, with_groups
+from roclib.study.evaluate._subgroups import hidden_subgroups, hiding_notices, rows_of_subgroups
 from roclib.study.model._fitting import Rows
 
 Mask = NDArray[np.bool_]
@@ -64,6 +63,8 @@ def measure(
     others = tuple(
         _compare(column, y, scores, values, groups) for column, values in (compared or {}).items()
     )
+    parts = rows_of_subgroups(subgroups or {})
+    hidden = hidden_subgroups(parts, y, groups)
     return Performance(
         rows=len(y),
         events=int(y.sum()),
@@ -74,7 +75,9 @@ def measure(
         at_threshold=measure_flags(y, flags, groups),
         compared=others,
         subgroups=tuple(
-            Subgroup(
+            Subgroup(column=column, label=label, rows=int(rows.sum()))
+            if (column, label) in hidden
+            else Subgroup(
                 column=column,
                 label=label,
                 rows=int(rows.sum()),
@@ -84,21 +87,9 @@ def measure(
                 sensitivity=_rate(flags, rows & y, groups),
                 specificity=_rate(~flags, rows & ~y, groups),
             )
-            for column, labels in (subgroups or {}).items()
-            for label, rows in _rows_by_label(labels)
+            for (column, label), rows in parts.items()
         ),
-        notices=tuple(
-            Notice(
-                other.column,
-                WarningKind.REVERSED_SCORE,
-                f"{quoted(other.column)} has an AUC of {other.auc.value:.3f}, which is below 0.5, "
-                "so its lower values may mean higher risk.",
-                "It was compared as given. If lower values do mean higher risk, multiply the "
-                "column by -1 and run again.",
-            )
-            for other in others
-            if other.auc and other.auc.value < 0.5
-        ),
+        notices=tuple(hiding_notices(hidden)),
     )
 
 
@@ -136,12 +127,6 @@ def _compare(column: str, y: Mask, scores: NDArray, other: NDArray, groups: Rows
         difference=Estimate(gap.difference, gap.low, gap.high),
         roc_curve=on_grid(roc_curve(y, other)),
     )
-
-
-def _rows_by_label(labels: Any) -> Iterator[tuple[str | None, Mask]]:
-    codes, names = pd.factorize(pd.Series(labels), sort=True, use_na_sentinel=False)
-    for code, name in enumerate(names):
-        yield None if pd.isna(name) else str(name), codes == code
 
 
 def _rate(hits: Mask, among: Mask, groups: Rows) -> Estimate | None:

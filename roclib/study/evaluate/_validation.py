@@ -1,32 +1,32 @@
 """Apply a saved model to another cohort with outcomes, and measure how it performs there."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
+import numpy as np
 import pandas as pd
+from msgspec.structs import replace as replace_fields
+from scipy.stats import chi2
 
-from roclib.study._messages import Notice, WarningKind, by_importance, quoted
+from roclib.study._messages import counted, listed, percent, quoted
+from roclib.study._notices import Answer, Kind, Notice, keeping, settle
 from roclib.study.columns._cohort import Cohort, cohort_from, groups_by_class
-from roclib.study.columns._column import Column
-from roclib.study.columns._outcome import LabelledRows, code_notices, labelled_rows
-from roclib.study.columns._predictors import repeated_identifier
-from roclib.study.columns._rules import check_decimal
+from roclib.study.columns._column import Column, Mask
+from roclib.study.columns._outcome import LabelledRows, Roles, code_notices, labelled_rows
+from roclib.study.columns._repeats import duplicate_rows, repeated_identifiers
 from roclib.study.evaluate._cross_validation import FEW_EVENTS
 from roclib.study.evaluate._findings import Performance
 from roclib.study.evaluate._performance import measure
-from roclib.study.model._model_file import SavedModel
-from roclib.study.model._new_rows import apply_rules
+from roclib.study.model._model_file import SavedModel, TrainingRecord
+from roclib.study.model._new_rows import needed_names
 from roclib.study.model._ranges import CategoricalSummary, NumericSummary
-from roclib.study.model._scoring import score_rows
-from roclib.study.read._cells import name_key
-from roclib.study.read._table import Source, read_table
+from roclib.study.model._scoring import NO_DATA, ScoredRows, score_rows
+from roclib.study.read._cells import label_key, name_key, one_or_many
+from roclib.study.read._table import Reading, Source, read_table
 
-_OUT_OF_RANGE_ADVICE = (
-    "Check the units, and look for typing errors and codes for missing values. These rows are "
-    "included in the results."
-)
+_TOO_CLOSE = 1e-4  # the chance that another sample of the same population is as similar
+_MOST_FREEDOM = 10  # Columns are correlated, so many of them give little further evidence.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,55 +59,28 @@ class Validation:
 
 
 def validate(
-    saved: SavedModel,
-    table: Source,
-    *,
-    target: object,
-    positive: object,
-    group: object,
-    compare: object,
-    subgroup: object,
-    missing: object,
-    decimal: str | None,
-    **reading: Any,
+    saved: SavedModel, table: Source, roles: Roles, reading: Reading, questions: Iterable[Notice]
 ) -> Validation:
-    decimal, needed = check_decimal(decimal), [rule.name for rule in saved.rules]
-    outcome = saved.target if target is None else target
-    if name_key(outcome) in map(name_key, needed):
-        raise ValueError(f"--target names {quoted(outcome)}, which is a predictor of the model.")
-    read = read_table(table, [*needed, outcome, *[group] * (group is not None)], **reading)
-    names = {name_key(name): name for name in read.columns}
-    if target is None and name_key(outcome) not in names:
-        raise ValueError(
-            f"The table has no column {quoted(outcome)}, which was the study's outcome. Name the "
-            "outcome with --target. For rows without outcomes, use 'roclib score'."
-        )
-    kept = labelled_rows(
-        read,
-        target=outcome,
-        positive=saved.positive if positive is None else positive,
-        group=group,
-        compare=compare,
-        subgroup=subgroup,
-        missing=missing,
-        decimal=decimal,
+    """A QuestionError asks the table's questions together with the caller's own `questions`."""
+    labelled = _labelled_rows(saved, table, roles, reading)
+    names = needed_names(labelled.table, saved.rules)
+    rules = tuple(
+        replace_fields(rule, missing=(*rule.missing, *labelled.codes.of_predictor(name)))
+        for rule, name in zip(saved.rules, names, strict=True)
     )
-    if not len(kept.y):
-        raise ValueError("No row has both an outcome and a group.")
-    spelt = [names.get(name_key(name), "") for name in needed]
-    rules = [
-        replace(rule, missing=(*rule.missing, *kept.codes.of_predictor(name)))
-        for rule, name in zip(saved.rules, spelt, strict=True)
-    ]
-    rows = apply_rules(kept.table, rules, decimal)
-    results, notices = score_rows(saved, rows)
-    notices += [*kept.notices, *_column_notices(kept, spelt)]
+    rows = score_rows(replace(saved, rules=rules), labelled.table, labelled.keep)
+    notices = [*questions, *rows.notices, *labelled.notices, *_unscored(rows, labelled.target)]
+    notices += _column_notices(saved, labelled, rows, names)
 
-    no_data = results["score"].isna().to_numpy()
-    kept, X = kept.without(no_data, "no data"), rows.X[~no_data].reset_index(drop=True)
+    reasons = rows.results["not_scored"].to_numpy()
+    kept = labelled.without(reasons == NO_DATA, "no data")
+    kept = kept.without(reasons[reasons != NO_DATA] != "", "an unusable value")
+    X = rows.X[reasons == ""].reset_index(drop=True)
+    scored = rows.results[reasons == ""].drop(columns="not_scored").astype({"flag": bool})
+    if len(np.unique(kept.y)) < 2:
+        settle(notices, kept.keep)  # The answers may bring the missing rows back.
     if X.empty:
-        raise ValueError("No row with an outcome has a value in any column that the model uses.")
-    scored = pd.DataFrame(results)[~no_data].astype({"flag": bool})
+        raise ValueError("No row with an outcome can be scored.")
     performance = measure(
         kept.y,
         *(scored[column].to_numpy() for column in ("score", "risk", "flag")),
@@ -118,26 +91,96 @@ def validate(
     shifts = tuple(_shifts(saved, X))
     notices += [*performance.notices, *_cohort_notices(saved, kept, shifts)]
     if performance.auc and performance.auc.high < 0.5:
-        finding = "The model's AUC is below 0.5, so the outcome may be coded in the opposite way."
-        advice = f"Check that {quoted(kept.positive)} means an event here, or give --positive."
-        notices.append(Notice(None, WarningKind.REVERSED_OUTCOME, finding, advice))
-    notices = [
-        replace(n, advice=_OUT_OF_RANGE_ADVICE) if n.kind == WarningKind.OUT_OF_RANGE else n
-        for n in by_importance(dict.fromkeys(notices))
-    ]
-    cohort = cohort_from(kept, X=X, rules=saved.rules, columns=(), notices=tuple(notices))
+        notices.append(_reversed_outcome(kept, performance.auc.value, roles))
+    cohort = cohort_from(
+        kept, X=X, rules=saved.rules, columns=(), notices=settle(notices, kept.keep)
+    )
     return Validation(
         saved=saved, cohort=cohort, scored=scored, performance=performance, shifts=shifts
     )
 
 
-def _column_notices(kept: LabelledRows, predictors: list[str]) -> Iterator[Notice]:
-    """What --missing matched, and any unused column that seems to name repeated patients."""
-    for name, cells in kept.table.columns.items():
-        if name in predictors and (codes := kept.codes.of_predictor(name)):
-            yield from code_notices(kept.codes, [Column(name, cells, codes)])
-        elif kept.group is None and name not in (*predictors, kept.target, *kept.compared):
-            yield from repeated_identifier(Column(name, cells))
+def _labelled_rows(
+    saved: SavedModel, table: Source, roles: Roles, reading: Reading
+) -> LabelledRows:
+    """The rows with an outcome. Where an option is not given, the model's study supplies it."""
+    needed = [rule.name for rule in saved.rules]
+    target = saved.target if roles.target is None else roles.target
+    if name_key(target) in map(name_key, needed):
+        raise ValueError(f"--target names {quoted(target)}, which is a predictor of the model.")
+    wanted = [*needed, target, *one_or_many(roles.group)]
+    read = read_table(table, wanted, reading, optional=one_or_many(saved.group))
+    names = set(map(name_key, read.columns))
+    if roles.target is None and name_key(target) not in names:
+        raise ValueError(
+            f"The table has no column {quoted(target)}, which was the study's outcome. Name the "
+            "outcome with --target. For rows without outcomes, use 'roclib score'."
+        )
+    group = saved.group if roles.group is None and name_key(saved.group) in names else roles.group
+    labelled = labelled_rows(read, replace(roles, target=target, group=group), saved.labels)
+    if not len(labelled.y):
+        raise ValueError("No row has both an outcome and a group.")
+    return labelled
+
+
+def _unscored(rows: ScoredRows, target: str) -> Iterator[Notice]:
+    reasons = rows.results["not_scored"]
+    if unscored := int((reasons != "").sum()):
+        share, commonest = unscored / len(reasons), reasons[reasons != ""].value_counts().index
+        yield Notice(
+            None,
+            Kind.UNSCORED_ROWS,
+            f"The model gives no risk for {counted(unscored, 'row')} ({percent(share)}). Reasons: "
+            f"{listed(commonest.tolist(), 5)}.",
+            "These rows were left out.",
+            size=share,
+            seen="Declare any code with --missing. To score a column as it is, give it to --keep.",
+            answers=(keeping("To leave these rows out", target),),
+        )
+
+
+def _column_notices(
+    saved: SavedModel, labelled: LabelledRows, rows: ScoredRows, predictors: list[str]
+) -> Iterator[Notice]:
+    """What --missing matched, and any sign that patients repeat."""
+    columns, target = labelled.table.columns, labelled.target
+    for name in predictors:
+        if codes := labelled.codes.of_predictor(name):
+            yield from code_notices(labelled.codes, [Column(name, columns[name], codes)])
+    if labelled.group is not None:
+        return
+    used = {*predictors, target, *labelled.compared}
+    others = (Column(name, cells) for name, cells in columns.items() if name not in used)
+    yield from repeated_identifiers(others, rows.X, labelled.y, can_exclude=False)
+    yield from duplicate_rows(rows.X, target)
+    if saved.group is not None:
+        yield Notice(
+            None,
+            Kind.UNKNOWN_GROUP,
+            f"The study's group was {quoted(saved.group)}, but the table has no such column.",
+            size=1,
+            seen="If another column identifies the patients, name it with --group.",
+            answers=(keeping("If each patient has one row", target),),
+        )
+
+
+def _reversed_outcome(kept: LabelledRows, auc: float, roles: Roles) -> Notice:
+    present = set(map(label_key, kept.table.columns[kept.target].unique()))
+    positive, negative = (
+        tuple(label for label in labels if label_key(label) in present)
+        for labels in (kept.labels.positive, kept.labels.negative)
+    )
+    return Notice(
+        None,
+        Kind.REVERSED_OUTCOME,
+        f"The model's AUC is only {auc:.2f}, so the outcome may be coded in the opposite way.",
+        f"Check that {listed(positive)} means an event here.",
+        size=not one_or_many(roles.positive),  # To give --positive is to answer.
+        answers=(
+            Answer(f"If {listed(negative)} means an event", "--positive", negative),
+            keeping(f"If {listed(positive)} does", kept.target),
+        ),
+    )
 
 
 def _cohort_notices(
@@ -148,13 +191,40 @@ def _cohort_notices(
     if count < FEW_EVENTS:
         finding = f"The number of patients with {kind} is only {count}."
         advice = "The estimates are imprecise, and their confidence intervals may be too narrow."
-        yield Notice(None, WarningKind.ROUGH_INTERVALS, finding, advice)
-    counts = len(kept.y), int(kept.y.sum())
-    same_size = saved.training and (saved.training.rows, saved.training.events) == counts
-    if same_size and all(abs(shift.standardised_difference) < 1e-6 for shift in shifts):
-        finding = "This cohort seems to be the one that the model was trained on."
-        advice = "The results are then optimistically biased. A validation needs other patients."
-        yield Notice(None, WarningKind.TRAINING_ROWS, finding, advice)
+        yield Notice(None, Kind.ROUGH_INTERVALS, finding, advice)
+    if saved.training and _is_training_set(saved.training, kept.y, shifts):
+        yield Notice(
+            None,
+            Kind.TRAINING_ROWS,
+            "This cohort seems to be the one that the model was trained on, which would make the "
+            "results optimistically biased.",
+            size=1,
+            seen=f"It has {len(kept.y):,} rows and {kept.y.sum():,} events, and the study had "
+            f"{saved.training.rows:,} and {saved.training.events:,}. Their predictors agree more "
+            "closely than chance allows. A validation needs other patients.",
+            answers=(keeping("To go on with these rows", kept.target),),
+        )
+
+
+def _is_training_set(training: TrainingRecord, y: Mask, shifts: Iterable[Shift]) -> bool:
+    """Whether the means, deviations and event rate agree too well for a separate sample."""
+    rate = training.events / training.rows
+    gaps = [(y.mean() - rate) / math.sqrt(rate * (1 - rate))]
+    last_column = None
+    for shift in (shift for shift in shifts if shift.training_sd > 0):
+        # A category's first level follows from the others, as a 0/1 deviation does from its mean.
+        if shift.level is None or shift.column == last_column:
+            gaps.append(shift.standardised_difference)
+        if not math.isclose(shift.training_sd**2, shift.training_mean * (1 - shift.training_mean)):
+            gaps.append(math.sqrt(2) * (shift.sd / shift.training_sd - 1))
+        last_column = shift.column
+    # In a separate sample each square is about 1. One extreme row must not hide the agreement.
+    squares = np.fmin(np.square(gaps) / (1 / len(y) + 1 / training.rows), 1)
+    freedom = min(len(squares), _MOST_FREEDOM)
+    limit = chi2.ppf(_TOO_CLOSE, freedom) / freedom
+    if abs(len(y) - training.rows) <= 0.05 * training.rows:
+        limit = max(limit, 3 / training.rows)  # what one different row can cause
+    return bool(squares.mean() < limit)
 
 
 def _shifts(saved: SavedModel, X: pd.DataFrame) -> Iterator[Shift]:

@@ -1,7 +1,7 @@
 """Split the rows into folds that share no group, and fit one kind of model to each training set."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
@@ -229,7 +229,7 @@ def fit_scorer(sample: Sample, rows: Rows, estimator: BaseEstimator) -> Scorer:
     if not features:
         return Scorer((), None, np.zeros((1, 1)))
     if isinstance(estimator, ScorecardClassifier):
-        return _fit_card(sample, rows, features, estimator)
+        return _fit_card(sample, rows, estimator)
     # roclib's learners train in float32 whatever they are given.
     dtype = np.float64 if isinstance(estimator, LogisticRegression) else np.float32
     estimator.fit(standardised(sample.cells, rows, features, dtype), sample.y[rows])
@@ -240,14 +240,24 @@ def fit_scorer(sample: Sample, rows: Rows, estimator: BaseEstimator) -> Scorer:
     return scorer.rescaled(*centre_and_scale(scorer.scores(sample.cells, rows)))
 
 
-def _fit_card(
-    sample: Sample, rows: Rows, features: Sequence[Feature], card: ScorecardClassifier
-) -> Scorer:
-    """Neither the features nor the score are scaled, so the score is the total of the points."""
-    values = {str(i): f.values(sample.cells[rows, f.column]) for i, f in enumerate(features)}
-    chosen = card.fit(pd.DataFrame(values, dtype=float), sample.y[rows]).items_
-    items = (replace(features[int(i)], cut=float(cut)) for i, cut, _ in chosen.to_numpy())
-    return Scorer(tuple(items), None, np.array([[*chosen["points"], 0]], float))
+def _fit_card(sample: Sample, rows: Rows, card: ScorecardClassifier) -> Scorer:
+    """The estimator's own items as features. The score is the total of their points."""
+    table = {}
+    for rule, cells in zip(sample.rules, sample.cells[rows].T, strict=True):
+        codes = np.nan_to_num(cells, nan=-1).astype(int) if rule.levels else None
+        table[rule.name] = (
+            cells if codes is None else pd.Categorical.from_codes(codes, pd.Index(rule.levels))
+        )
+    chosen, items = card.fit(pd.DataFrame(table), sample.y[rows]).items_, []
+    for name, cut, _ in chosen.itertuples(index=False):
+        column = list(table).index(name)
+        if pd.isna(cut):
+            items.append(Feature(column, "missing", cut=0.0))
+        elif levels := sample.rules[column].levels:
+            items.append(Feature(column, "level", fill=np.nan, level=levels.index(cut), cut=0.0))
+        else:
+            items.append(Feature(column, "number", fill=np.nan, cut=float(cut)))
+    return Scorer(tuple(items), None, np.array([[*chosen["points"], 0]], float), card)
 
 
 def centre_and_scale(scores: NDArray) -> tuple[float, float]:

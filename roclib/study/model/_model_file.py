@@ -1,85 +1,144 @@
 """model.json: everything that scoring needs, as plain JSON. Every release must read version 1."""
 
 import json
-import sys
+import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
 
+import msgspec
 import numpy as np
+from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from roclib.study._messages import Notice, WarningKind
-from roclib.study.columns._rules import ColumnRule, rules_from_json, rules_to_json
-from roclib.study.model._ranges import CategoricalSummary, NumericSummary, Summary
+from roclib.study._notices import Kind, Notice
+from roclib.study.columns._outcome import Labels
+from roclib.study.columns._rules import ColumnRule
+from roclib.study.model._ranges import CategoricalSummary, Finite, Fraction, NumericSummary
 from roclib.study.model._scorer import MODEL_NAMES, Calibrator, Feature, Scorer
+from roclib.study.read._cells import name_key
 
-FORMAT, FORMAT_VERSION = "roclib-model", 2
-_LARGEST_WEIGHT = 1e100  # Far above any fitted one, and too small to overflow a score.
+FORMAT, FORMAT_VERSION = "roclib-model", 3
+
+# Far above any fitted weight, and too small to overflow a score.
+_Weight = Annotated[float, Meta(ge=-1e100, le=1e100)]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class TrainingRecord:
-    """What version 2 keeps of the study. It holds summaries, and no patient's row."""
+class TrainingRecord(Struct, frozen=True, kw_only=True):
+    """What the model keeps of its study. It holds summaries, and no patient's row."""
 
     rows: int
     events: int
-    auc: float  # cross-validated
-    auc_interval: tuple[float, ...]
-    columns: dict[str, Summary]
+    auc: Fraction  # cross-validated
+    auc_interval: tuple[Fraction, Fraction]
+    columns: dict[str, Any]  # a Summary for each, whose type depends on the column's rule
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SavedModel:
     kind: str
     target: str
-    positive: str
+    labels: Labels
+    group: str | None
     rules: tuple[ColumnRule, ...]
+    unused_predictors: tuple[str, ...]  # those of the study that are not on a scorecard
     scorer: Scorer
     calibrator: Calibrator
     threshold: float
-    training: TrainingRecord | None = None  # None in version 1
-    notices: tuple[Notice, ...] = ()
+    training: TrainingRecord | None  # None in version 1
+    notices: tuple[Notice, ...]
+
+
+class _StoredFeature(Struct, kw_only=True, forbid_unknown_fields=True):
+    column: str
+    kind: Literal["number", "level", "missing"]
+    level: str | UnsetType = UNSET
+    fill: Finite | UnsetType = UNSET
+    cut: Finite | UnsetType = UNSET
+    centre: Finite
+    scale: Annotated[float, Meta(gt=0, le=1e300)]
+
+
+class _Layer(Struct):
+    weights: list[list[_Weight]]
+    biases: list[_Weight]
+
+
+class _Sigmoid(Struct):
+    slope: _Weight
+    offset: _Weight
+
+
+class _StoredWarning(Struct, omit_defaults=True):
+    column: str | None
+    kind: Kind
+    message: str
+    suggests_group: bool = False  # Version 2 marked a repeated identifier in this way.
+
+
+class _Version1(Struct, kw_only=True):
+    format: str
+    format_version: Annotated[int, Meta(ge=1)]
+    model: str
+    target: str
+    positive: str
+    columns: Annotated[tuple[ColumnRule, ...], Meta(min_length=1)]
+    features: list[_StoredFeature]
+    layers: list[_Layer]
+    calibrator: _Sigmoid
+    threshold: Finite
+
+
+class _Version2(_Version1, kw_only=True):
+    training: TrainingRecord
+    warnings: list[_StoredWarning]
+
+
+class _Version3(_Version2, kw_only=True):
+    labels: Labels
+    group: str | None
+    unused_predictors: tuple[str, ...]
 
 
 def to_json(model: SavedModel) -> str:
-    """Floats are written in full, so that the file scores exactly as the model does."""
+    """The file of a study's model. Floats are written in full, so that it scores exactly alike."""
+    assert model.training is not None
     layers = [nodes for nodes in (model.scorer.hidden, model.scorer.output) if nodes is not None]
-    stored = {
-        "format": FORMAT,
-        "format_version": FORMAT_VERSION if model.training else 1,
-        "model": model.kind,
-        "target": model.target,
-        "positive": model.positive,
-        "columns": rules_to_json(model.rules),
-        "features": [_feature_to_json(feature, model.rules) for feature in model.scorer.features],
-        "layers": [{"weights": n[:, :-1].tolist(), "biases": n[:, -1].tolist()} for n in layers],
-        "calibrator": {"slope": model.calibrator.slope, "offset": model.calibrator.offset},
-        "threshold": model.threshold,
-    }
-    if model.training:
-        stored["training"] = asdict(model.training)
-        stored["warnings"] = [
-            {key: getattr(notice, key) for key in ("column", "kind", "message", "suggests_group")}
-            for notice in model.notices
-        ]
-    return json.dumps(stored, indent=2, allow_nan=False) + "\n"
+    stored = _Version3(
+        format=FORMAT,
+        format_version=FORMAT_VERSION,
+        model=model.kind,
+        target=model.target,
+        positive=model.labels.positive[0],
+        labels=model.labels,
+        group=model.group,
+        columns=model.rules,
+        unused_predictors=model.unused_predictors,
+        features=[_stored_feature(f, model.rules[f.column]) for f in model.scorer.features],
+        layers=[_Layer(nodes[:, :-1].tolist(), nodes[:, -1].tolist()) for nodes in layers],
+        calibrator=_Sigmoid(float(model.calibrator.slope), float(model.calibrator.offset)),
+        threshold=float(model.threshold),
+        training=model.training,
+        warnings=[_StoredWarning(n.column, n.kind, n.message) for n in model.notices],
+    )
+    return json.dumps(msgspec.to_builtins(stored), indent=2, allow_nan=False) + "\n"
 
 
-def _feature_to_json(feature: Feature, rules: Sequence[ColumnRule]) -> dict[str, object]:
-    rule = rules[feature.column]
-    stored: dict[str, object] = {"column": rule.name, "kind": feature.kind}
-    if feature.kind == "level":
-        stored["level"] = rule.levels[feature.level]
-    if feature.kind != "missing":
-        stored["fill"] = feature.fill
-    if feature.cut is not None:
-        stored["cut"] = feature.cut
-    return stored | {"centre": feature.centre, "scale": feature.scale}
+def _stored_feature(feature: Feature, rule: ColumnRule) -> _StoredFeature:
+    return _StoredFeature(
+        column=rule.name,
+        kind=feature.kind,
+        level=rule.levels[feature.level] if feature.kind == "level" else UNSET,
+        fill=UNSET if feature.kind == "missing" or math.isnan(feature.fill) else feature.fill,
+        cut=UNSET if feature.cut is None else feature.cut,
+        centre=feature.centre,
+        scale=feature.scale,
+    )
 
 
 def from_json(content: bytes, name: str) -> SavedModel:
-    """The inverse of `to_json`. Anything else raises a ValueError that calls the file `name`."""
+    """The model in a file of any version. Anything else is a ValueError that names the file."""
     try:
         stored = json.loads(content)
     except (ValueError, RecursionError):
@@ -95,126 +154,82 @@ def from_json(content: bytes, name: str) -> SavedModel:
             f"{FORMAT_VERSION}. Upgrade roclib."
         )
     try:
-        return _model(stored)
-    except ValueError as error:
-        raise ValueError(f"{name} is damaged. {error}") from None
+        layout = _Version3 if version == 3 else _Version2 if version == 2 else _Version1
+        return _model(msgspec.convert(stored, layout))
+    except (ValueError, msgspec.ValidationError) as error:
+        raise ValueError(f"{name} is damaged. {error}.") from None
 
 
-def _model(stored: dict[str, Any]) -> SavedModel:
-    if (version := _field(stored, "format_version", int)) < 1:
-        raise ValueError("Its 'format_version' must be at least 1.")
-    if (kind := _field(stored, "model", str)) not in MODEL_NAMES:
-        raise ValueError(f"Its 'model' must be one of {', '.join(MODEL_NAMES)}.")
-    rules = rules_from_json(stored.get("columns"))
-    features = tuple(_feature(entry, rules) for entry in _field(stored, "features", list))
+def _model(stored: _Version1) -> SavedModel:
+    """The model, after the checks that involve several fields."""
+    rules = stored.columns
+    if stored.model not in MODEL_NAMES:
+        raise ValueError(f"Its 'model' must be one of {', '.join(MODEL_NAMES)}")
+    if len({name_key(rule.name) for rule in rules}) < len(rules):
+        raise ValueError("Two of its columns have the same name")
+    features = tuple(_feature(entry, stored) for entry in stored.features)
     layers: list[NDArray] = []
-    for entry in _field(stored, "layers", list):
-        layers.append(_layer(entry, len(layers[-1]) if layers else len(features)))
-    if len(layers) != (2 if kind == "mlp" and features else 1) or len(layers[-1]) != 1:
-        raise ValueError(f"Its 'layers' are not those of a {kind!r} model.")
-    sigmoid = _field(stored, "calibrator", dict)
+    for layer in stored.layers:
+        layers.append(_nodes(layer, len(layers[-1]) if layers else len(features)))
+    if len(layers) != (2 if stored.model == "mlp" and features else 1) or len(layers[-1]) != 1:
+        raise ValueError(f"Its 'layers' are not those of a {stored.model!r} model")
+    version_2 = stored if isinstance(stored, _Version2) else None
+    version_3 = stored if isinstance(stored, _Version3) else None
+    if version_3 and version_3.labels.positive[:1] != (stored.positive,):
+        raise ValueError("Its 'positive' must be the first of the positive 'labels'")
     return SavedModel(
-        kind=kind,
-        target=_field(stored, "target", str),
-        positive=_field(stored, "positive", str),
+        kind=stored.model,
+        target=stored.target,
+        labels=version_3.labels if version_3 else Labels((stored.positive,)),
+        group=version_3.group if version_3 else None,
         rules=rules,
+        unused_predictors=version_3.unused_predictors if version_3 else (),
         scorer=Scorer(features, layers[0] if len(layers) == 2 else None, layers[-1]),
-        calibrator=Calibrator(
-            *(_number(sigmoid.get(key), key, _LARGEST_WEIGHT) for key in ("slope", "offset"))
+        calibrator=Calibrator(stored.calibrator.slope, stored.calibrator.offset),
+        threshold=stored.threshold,
+        training=_with_summaries(version_2.training, rules) if version_2 else None,
+        notices=tuple(
+            Notice(w.column, Kind.REPEATED_IDENTIFIER if w.suggests_group else w.kind, w.message)
+            for w in (version_2.warnings if version_2 else ())
         ),
-        threshold=_number(stored.get("threshold"), "threshold"),
-        training=_training(_field(stored, "training", dict), rules) if version > 1 else None,
-        notices=tuple(map(_notice, _field(stored, "warnings", list))) if version > 1 else (),
     )
 
 
-def _training(stored: dict[str, Any], rules: Sequence[ColumnRule]) -> TrainingRecord:
-    columns = _field(stored, "columns", dict)
-    return TrainingRecord(
-        rows=_field(stored, "rows", int),
-        events=_field(stored, "events", int),
-        auc=_number(stored.get("auc"), "auc", 1),
-        auc_interval=_ascending(stored, "auc_interval", 2),
-        columns={rule.name: _summary(_field(columns, rule.name, dict), rule) for rule in rules},
+def _with_summaries(training: TrainingRecord, rules: Sequence[ColumnRule]) -> TrainingRecord:
+    columns = {}
+    for rule in rules:
+        layout = CategoricalSummary if rule.levels else NumericSummary
+        columns[rule.name] = summary = msgspec.convert(training.columns.get(rule.name), layout)
+        if set(getattr(summary, "level_fractions", ())) != set(rule.levels):
+            raise ValueError(f"The 'level_fractions' of {rule.name!r} do not match its levels")
+    return replace(training, columns=columns)
+
+
+def _feature(entry: _StoredFeature, stored: _Version1) -> Feature:
+    names, is_card = [rule.name for rule in stored.columns], stored.model == "scorecard"
+    if entry.column not in names:
+        raise ValueError(f"A feature uses {entry.column!r}, which is not among its 'columns'")
+    levels = stored.columns[column := names.index(entry.column)].levels
+    fits = {"number": not levels, "level": entry.level in levels, "missing": True}
+    if not fits[entry.kind]:
+        raise ValueError(f"A feature of {entry.column!r} does not match that column")
+    imputes = entry.kind != "missing" and not (is_card and isinstance(stored, _Version3))
+    for key, is_needed in {"cut": is_card, "fill": imputes}.items():
+        if (getattr(entry, key) is not UNSET) != is_needed:
+            verb = "lacks its" if is_needed else "must not have a"
+            raise ValueError(f"A feature of {entry.column!r} {verb} {key!r}")
+    return Feature(
+        column,
+        entry.kind,
+        entry.centre,
+        entry.scale,
+        fill=math.nan if entry.fill is UNSET else entry.fill,
+        level=levels.index(entry.level) if entry.kind == "level" else 0,
+        cut=None if entry.cut is UNSET else entry.cut,
     )
 
 
-def _summary(stored: dict[str, Any], rule: ColumnRule) -> Summary:
-    missing = _number(stored.get("missing_fraction"), "missing_fraction", 1)
-    if rule.kind == "categorical":
-        fractions = _field(stored, "level_fractions", dict)
-        levels = {key: _number(fractions.get(key), "level_fractions", 1) for key in rule.levels}
-        return CategoricalSummary(missing_fraction=missing, level_fractions=levels)
-    usual, quartiles = _ascending(stored, "usual_range", 2), _ascending(stored, "quartiles", 3)
-    if quartiles[0] < usual[0] or quartiles[-1] > usual[1]:
-        raise ValueError(f"The 'quartiles' of {rule.name!r} must lie within its 'usual_range'.")
-    return NumericSummary(
-        missing_fraction=missing,
-        range=_ascending(stored, "range", 2),
-        usual_range=usual,
-        mean=_number(stored.get("mean"), "mean"),
-        sd=_number(stored.get("sd"), "sd"),
-        quartiles=quartiles,
-    )
-
-
-def _notice(stored: Any) -> Notice:
-    if (kind := _field(stored, "kind", str)) not in list(WarningKind):
-        raise ValueError(f"It has an unknown warning, {kind!r}, which a newer roclib may know.")
-    column = None if stored.get("column", "") is None else _field(stored, "column", str)
-    message, repeats = _field(stored, "message", str), _field(stored, "suggests_group", bool)
-    return Notice(column, WarningKind(kind), message, suggests_group=repeats)
-
-
-def _ascending(stored: object, key: str, count: int) -> tuple[float, ...]:
-    numbers = [_number(value, key) for value in _field(stored, key, list)]
-    if len(numbers) != count or numbers != sorted(numbers):
-        raise ValueError(f"Its {key!r} must hold {count} numbers in ascending order.")
-    return tuple(numbers)
-
-
-def _feature(stored: object, rules: Sequence[ColumnRule]) -> Feature:
-    name, kind = _field(stored, "column", str), _field(stored, "kind", str)
-    assert isinstance(stored, dict)
-    column = next((index for index, rule in enumerate(rules) if rule.name == name), None)
-    if column is None:
-        raise ValueError(f"A feature uses the column {name!r}, which is not among its 'columns'.")
-    rule = rules[column]
-    centre, scale = _number(stored.get("centre"), "centre"), _number(stored.get("scale"), "scale")
-    if scale <= 0:
-        raise ValueError(f"The 'scale' of {name!r} must be above 0.")
-    cut = _number(stored["cut"], "cut") if "cut" in stored else None
-    if kind == "missing":
-        return Feature(column, "missing", centre, scale, cut=cut)
-    fill = _number(stored.get("fill"), "fill")
-    if kind == "number" and rule.kind == "numeric":
-        return Feature(column, "number", centre, scale, fill, cut=cut)
-    if kind == "level" and stored.get("level") in rule.levels:
-        level = rule.levels.index(stored["level"])
-        return Feature(column, "level", centre, scale, fill, level, cut)
-    raise ValueError(f"A feature of {name!r} does not match that column's kind or levels.")
-
-
-def _layer(stored: object, inputs: int) -> NDArray[np.float64]:
-    weights, biases = _field(stored, "weights", list), _field(stored, "biases", list)
-    shaped = all(isinstance(node, list) and len(node) == inputs for node in weights)
-    if not (weights and shaped and len(weights) == len(biases)):
-        raise ValueError(f"Each node of a layer must have {inputs} weights and a bias.")
-    return np.array(
-        [
-            [_number(weight, "weights", _LARGEST_WEIGHT) for weight in (*node, bias)]
-            for node, bias in zip(weights, biases, strict=True)
-        ]
-    )
-
-
-def _field(stored: object, key: str, kind: type) -> Any:
-    if not isinstance(stored, dict) or type(stored.get(key)) is not kind:
-        raise ValueError(f"Its {key!r} is missing, or of the wrong type.")
-    return stored[key]
-
-
-def _number(value: Any, key: str, largest: float = sys.float_info.max) -> float:
-    if type(value) not in (int, float) or not abs(value) <= largest:
-        raise ValueError(f"A number in its {key!r} is missing, too large or not a number.")
-    return float(value)
+def _nodes(layer: _Layer, inputs: int) -> NDArray[np.float64]:
+    if {len(node) for node in layer.weights} != {inputs} or len(layer.weights) != len(layer.biases):
+        raise ValueError(f"Each node of a layer must have {inputs} weights and a bias")
+    return np.array([[*node, bias] for node, bias in zip(layer.weights, layer.biases, strict=True)])

@@ -1,44 +1,46 @@
-"""Summaries of the training columns, and the search for new values that do not fit them."""
+"""Summaries of the training columns, and the limits that they set for new values."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from typing import Annotated
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from scipy.special import bdtr
+from msgspec import Meta, Struct
 
-from roclib.study._messages import Notice, WarningKind, counted, quoted
 from roclib.study.columns._audit import usual_range
-from roclib.study.columns._column import Mask
 from roclib.study.model._scorer import Feature
 
+# The bounds also refuse NaN.
+Finite = Annotated[float, Meta(ge=-1e300, le=1e300)]
+Fraction = Annotated[float, Meta(ge=0, le=1)]
+
 # The margin beyond a range, as a fraction of the distance from its end to the nearer quartile.
-# It is below 1, so that a 2 is out of range in a column of 0 and 1.
 _MARGIN = 0.95
 # Limits for a model without ranges, in standard deviations (SDs).
-_FEWEST_SDS, _MOST_SDS, _LOG_SDS, _SDS_ABOVE_ZERO = 6, 30, 5, 2
-# A whole column is out of range if its median has moved by so many SDs, or by this factor.
-_SHIFT_SDS, _SHIFT_FACTOR = 2, 2
-_STANDARD_ERRORS, _SIGN_TEST_LEVEL = 6, 1e-4  # Strict, since every column of every file is tested.
+_USUAL_SDS, _FEWEST_SDS, _MOST_SDS, _LOG_SDS, _SDS_ABOVE_ZERO = 3, 6, 30, 5, 2
+# An impossible value is at least this many times the largest usual one, or as far below the least.
+_LEAST_FACTOR, _MOST_FACTOR, _FACTOR_BELOW = 3, 30, 10
 
 
-@dataclass(frozen=True, kw_only=True)
-class NumericSummary:
-    missing_fraction: float
-    range: tuple[float, ...]  # rounded outwards, because an exact extreme is one patient's value
-    usual_range: tuple[float, ...]  # the same without outliers
-    mean: float
-    sd: float
-    quartiles: tuple[float, ...]
+class NumericSummary(Struct, frozen=True, kw_only=True):
+    missing_fraction: Fraction
+    range: tuple[Finite, Finite]  # rounded outwards, since an exact extreme is one patient's value
+    usual_range: tuple[Finite, Finite]  # the same without outliers
+    mean: Finite
+    sd: Finite
+    quartiles: tuple[Finite, Finite, Finite]
+
+    def __post_init__(self) -> None:
+        rising = [self.usual_range[0], *self.quartiles, self.usual_range[1]]
+        if rising != sorted(rising) or self.range[0] > self.range[1]:
+            raise ValueError("A column's ranges and quartiles are not in ascending order")
 
 
-@dataclass(frozen=True, kw_only=True)
-class CategoricalSummary:
-    missing_fraction: float
-    level_fractions: dict[str, float]  # of the values that are not missing
+class CategoricalSummary(Struct, frozen=True, kw_only=True):
+    missing_fraction: Fraction
+    level_fractions: dict[str, Fraction]  # of the values that are not missing
 
 
 Summary = NumericSummary | CategoricalSummary
@@ -55,14 +57,14 @@ def _summary(column: pd.Series) -> Summary:
         fractions = column.value_counts(normalize=True, sort=False)
         levels = {str(level): float(fraction) for level, fraction in fractions.items()}
         return CategoricalSummary(missing_fraction=missing, level_fractions=levels)
-    low, *quartiles, high = column.quantile([0, 0.25, 0.5, 0.75, 1]).tolist()
+    low, lower, median, upper, high = column.quantile([0, 0.25, 0.5, 0.75, 1]).tolist()
     return NumericSummary(
         missing_fraction=missing,
         range=_outwards(low, high),
         usual_range=_outwards(*usual_range(column.dropna().to_numpy())),
         mean=float(column.mean()),
         sd=float(column.std(ddof=0)),
-        quartiles=tuple(quartiles),
+        quartiles=(lower, median, upper),
     )
 
 
@@ -77,44 +79,44 @@ def _rounded(value: float, span: float, direction: str) -> float:
     return float(exact.quantize(Decimal(1).scaleb(place), direction))
 
 
-def find_out_of_range(
-    X: pd.DataFrame, features: Sequence[Feature], summaries: dict[str, Summary]
-) -> Iterator[tuple[Mask, Notice]]:
-    """For each column with such values, their rows and a warning. X is indexed by row number."""
-    for feature in {f.column: f for f in features if f.kind == "number"}.values():
-        name, values = str(X.columns[feature.column]), X.iloc[:, feature.column].to_numpy()
-        if isinstance(summary := summaries.get(name), NumericSummary):
-            low, high = _limits_from_range(summary)
-            training = "lay between {:.6g} and {:.6g}".format(*summary.usual_range)
-            training += "" if summary.usual_range == summary.range else ", apart from outliers"
-        else:
-            low, high = _limits_from_moments(feature.centre, feature.scale)
-            training = f"had mean {feature.centre:.4g} and standard deviation {feature.scale:.4g}"
-        known, marked = ~np.isnan(values), (values < low) | (values > high)
-        # The values within the limits must be shifted too, or only some rows are in other units.
-        if _is_shifted(values[known], values[known & ~marked], feature):
-            marked = known
-            problem = (
-                f"is out of range as a whole: its median is {np.median(values[known]):.4g}, and "
-                f"the training median was {feature.fill:.4g}"
-            )
-        elif marked.any():
-            rows = counted(marked.sum(), "row")
-            problem = f"is out of range in {rows}, starting at row {X.index[marked][0]}"
-        else:
-            continue
-        least, most = values[marked].min(), values[marked].max()
-        seen = f"{least:.6g}" if least == most else f"{least:.6g} to {most:.6g}"
-        finding = f"{quoted(name)} {problem}. Values seen: {seen}. The training values {training}."
-        advice = (
-            "Check the units, and look for typing errors and codes for missing values. The risk "
-            "is unreliable in each row that has this column's name under 'out_of_range'."
-        )
-        yield marked, Notice(name, WarningKind.OUT_OF_RANGE, finding, advice)
+@dataclass(frozen=True)
+class Limits:
+    """The ranges by which new values of a numeric column are judged."""
+
+    usual: tuple[float, float]  # the training values, without outliers
+    ordinary: tuple[float, float]  # beyond it, a value is marked as out of range
+    possible: tuple[float, float]  # beyond it, a row gets no risk
+    median: float
+    is_binary: bool
+    described: str  # completes "The training values ..."
 
 
-def _limits_from_range(summary: NumericSummary) -> tuple[float, float]:
-    """The range with a margin, because ordinary new patients often lie a little outside it."""
+def limits_of(summary: Summary | None, features: Sequence[Feature]) -> Limits | None:
+    """The limits of a column with these features, or None if the model does not use its numbers."""
+    if not (feature := next((f for f in features if f.kind == "number"), None)):
+        return None
+    if isinstance(summary, NumericSummary):
+        mean, sd, median = summary.mean, summary.sd, summary.quartiles[1]
+        seen, usual, ordinary = summary.range, summary.usual_range, _with_margin(summary)
+        described = "lay between {:.6g} and {:.6g}".format(*usual)
+        described += "" if usual == seen else ", apart from outliers"
+    else:
+        mean, sd, median = feature.centre, feature.scale, feature.fill
+        seen = usual = ordinary = _from_moments(mean, sd)
+        described = f"had mean {mean:.4g} and standard deviation {sd:.4g}"
+    if is_binary := math.isclose(sd * sd, mean * (1 - mean)) and usual == (0, 1):
+        return Limits(usual, usual, seen, median, is_binary, "were 0 and 1")
+    if summary is None:  # The bulk of the values stands in for their range.
+        top = mean + _USUAL_SDS * sd if mean > _SDS_ABOVE_ZERO * sd else usual[1]
+        seen = usual = max(usual[0], mean - _USUAL_SDS * sd), top
+    low, high = _beyond_any_tail(*usual, median, sd)
+    possible = min(low, seen[0]), max(high, seen[1], ordinary[1])
+    ordinary = max(ordinary[0], possible[0]), ordinary[1]
+    return Limits(usual, ordinary, possible, median, is_binary, described)
+
+
+def _with_margin(summary: NumericSummary) -> tuple[float, float]:
+    """The usual range with a margin, because ordinary new patients often lie a little outside."""
     (least, most), (lower, _, upper) = summary.usual_range, summary.quartiles
     high = most + _MARGIN * (most - upper)
     if least > 0:  # On a log scale, the margin never reaches zero.
@@ -122,8 +124,8 @@ def _limits_from_range(summary: NumericSummary) -> tuple[float, float]:
     return least - _MARGIN * (lower - least) if least < 0 else 0.0, high
 
 
-def _limits_from_moments(mean: float, sd: float) -> tuple[float, float]:
-    """Limits for a version 1 model. They allow for the long upper tail of a log-normal column."""
+def _from_moments(mean: float, sd: float) -> tuple[float, float]:
+    """The ordinary range for a version 1 model. It allows for a log-normal upper tail."""
     if math.isclose(sd * sd, mean * (1 - mean)):  # as in a column of 0 and 1
         return 0.0, 1.0
     low, high = mean - _FEWEST_SDS * sd, mean + _FEWEST_SDS * sd
@@ -134,24 +136,12 @@ def _limits_from_moments(mean: float, sd: float) -> tuple[float, float]:
     return max(low, 0.0) if mean > _SDS_ABOVE_ZERO * sd else low, high
 
 
-def _is_shifted(values: NDArray, within_limits: NDArray, feature: Feature) -> bool:
-    """Whether the values differ from the training ones as a change of units would make them.
-
-    The difference must be both large and too consistent to be chance.
-    """
-    distinct = len(np.unique(values))  # A patient's repeated value is evidence only once.
-    if distinct < 3 or len(within_limits) == 0:
-        return False
-    median, mean = float(np.median(within_limits)), float(within_limits.mean())
-    shift = abs(median - feature.fill) / feature.scale
-    if shift > _SHIFT_SDS and shift * math.sqrt(distinct) > _STANDARD_ERRORS:
-        return True
-    # A skewed column can shrink tenfold and move by less than one SD, so compare ratios too.
-    if within_limits.min() < 0 or feature.centre <= 0:
-        return False
-    smaller = _SHIFT_FACTOR * median <= feature.fill and _SHIFT_FACTOR * mean <= feature.centre
-    larger = median >= _SHIFT_FACTOR * feature.fill and mean >= _SHIFT_FACTOR * feature.centre
-    contrary = np.sum(values >= feature.fill if smaller else values <= feature.fill)
-    errors = abs(mean - feature.centre) / feature.scale * math.sqrt(len(within_limits))
-    is_clear = bdtr(contrary, len(values), 0.5) < _SIGN_TEST_LEVEL or errors > _STANDARD_ERRORS
-    return bool((smaller or larger) and is_clear)
+def _beyond_any_tail(least: float, most: float, median: float, sd: float) -> tuple[float, float]:
+    """The limits of the possible values. The longer a column's tail, the further they lie."""
+    if least < 0:
+        reach = _FACTOR_BELOW * (most - least)
+        return least - reach, most + reach
+    tail = min(most / median, _MOST_FACTOR) if median > 0 else _MOST_FACTOR
+    # A blood pressure cannot be 0, but a concentration that varies widely can.
+    low = least / _FACTOR_BELOW if median > _USUAL_SDS * sd else 0.0
+    return low, most * min(max(tail**2, _LEAST_FACTOR), _MOST_FACTOR)

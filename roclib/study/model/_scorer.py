@@ -11,6 +11,7 @@ from scipy.special import expit
 
 from roclib._kernels.affine import affine
 from roclib.mlp._network import output_sum
+from roclib.scorecard import ScorecardClassifier
 from roclib.study.columns._rules import ColumnRule
 
 MODEL_NAMES = {
@@ -39,7 +40,8 @@ class Feature:
     A "number" is itself, and a "level" is 1 for the `level`-th category and 0 for any other; in
     an empty cell both are `fill`. "missing" is 1 in an empty cell and 0 elsewhere.
 
-    An item of a scorecard has a `cut`. It is 1 if the value exceeds the cut, and otherwise 0.
+    An item of a scorecard has a `cut`. It is 1 if the value exceeds the cut, and otherwise 0. Its
+    `fill` is NaN, which exceeds no cut, except in a model of format version 2.
     """
 
     column: int
@@ -153,12 +155,14 @@ def standardised(
 class Scorer:
     """A weighted sum of the features or, if there are `hidden` nodes, of their tanh.
 
-    Each node is a row of weights with its bias last.
+    Each node is a row of weights with its bias last. `card` is the estimator that a scorecard's
+    items have just been taken from.
     """
 
     features: tuple[Feature, ...]
     hidden: NDArray[np.float64] | None
     output: NDArray[np.float64]
+    card: ScorecardClassifier | None = None
 
     @property
     def is_card(self) -> bool:

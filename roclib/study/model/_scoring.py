@@ -1,79 +1,105 @@
-"""Score new rows with a saved model, and say which risks cannot be trusted."""
+"""Score new rows with a saved model. A row's result depends only on that row and the model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from roclib.study._messages import Notice, WarningKind, counted
-from roclib.study.columns._column import Mask
+from roclib.study._notices import Kind, Notice
+from roclib.study.columns._cohort import no_data_notice
+from roclib.study.columns._column import Column, Mask
+from roclib.study.columns._rules import DecimalMark
 from roclib.study.model._model_file import SavedModel
-from roclib.study.model._new_rows import NewRows
-from roclib.study.model._ranges import find_out_of_range
+from roclib.study.model._new_rows import read_new_columns
 from roclib.study.model._scorer import as_cells
+from roclib.study.read._cells import name_key
+from roclib.study.read._table import Table
 
-_FEWEST_FOR_A_SUM = 8
+NO_DATA = "no data"
+
 # The study's warnings that cast doubt on the model's risks or flags. Scoring repeats them.
 _REPEATED = {
-    WarningKind.LEAK,
-    WarningKind.NEAR_PERFECT,
-    WarningKind.MISSING_CODE,
-    WarningKind.DUPLICATE_ROWS,
-    WarningKind.ROUGH_INTERVALS,
-    WarningKind.MANY_WEIGHTS,
-    WarningKind.FLAT_RISK,
-    WarningKind.EXTREME_THRESHOLD,
+    Kind.LEAK,
+    Kind.REPEATED_IDENTIFIER,
+    Kind.NEAR_PERFECT,
+    Kind.MISSING_CODE,
+    Kind.DUPLICATE_ROWS,
+    Kind.ROUGH_INTERVALS,
+    Kind.MANY_WEIGHTS,
+    Kind.FLAT_RISK,
+    Kind.EXTREME_THRESHOLD,
 }
 
 
-def score_rows(saved: SavedModel, rows: NewRows) -> tuple[dict[str, pd.Series], list[Notice]]:
-    """The columns that scoring adds, each indexed like `rows.X`, and every warning."""
-    summaries = saved.training.columns if saved.training else {}
-    X = rows.X
-    outside = list(find_out_of_range(X, saved.scorer.features, summaries))
-    if outside and (is_total := _total_rows(X, outside)).any():
-        X = X[~is_total].reindex(X.index)
-        outside = list(find_out_of_range(X, saved.scorer.features, summaries))
-    names = np.full(len(X), "", dtype=object)
-    for marked, notice in outside:
-        names[marked] += f"; {notice.column}"
+@dataclass(frozen=True, eq=False)
+class ScoredRows:
+    """`X` is like `Cohort.X`, and `results` has the added columns. Both are indexed by row number.
 
-    no_data = X.isna().all(axis=1)
-    scores = saved.scorer.scores(as_cells(X, saved.rules), np.arange(len(X)))
-    score = pd.Series(scores, X.index).mask(no_data)
-    flag = score >= saved.threshold
-    results: dict[str, pd.Series] = {
-        "score": score,
-        "risk": pd.Series(saved.calibrator.risks(score), X.index),
-        "flag": flag.astype("boolean").mask(no_data) if no_data.any() else flag,
-        "out_of_range": pd.Series(names, X.index).str.removeprefix("; "),
-        "imputed": X.isna().sum(axis=1),
-    }
-    notices = [*_repeated(saved.notices), *(notice for _, notice in outside)]
+    `notices` may hold questions, which the caller must settle.
+    """
+
+    table: Table
+    X: pd.DataFrame
+    results: pd.DataFrame
+    mark: DecimalMark
+    notices: tuple[Notice, ...]
+
+
+def score_rows(saved: SavedModel, table: Table, keep: Collection[str]) -> ScoredRows:
+    columns, mark = read_new_columns(table, saved, keep)
+    index = next(iter(table.columns.values())).index
+    X = pd.DataFrame({name: column.values for name, column in columns.items()}, index)
+    marks, reasons = np.full((2, len(X)), "", dtype=object)
+    for name, column in columns.items():
+        marks[column.out_of_range] += f"; {name}"
+        for fault, rows in column.faults.items():
+            reasons[rows] += f"; {name} {fault}"
+    no_data = X.isna().all(axis=1) & (reasons == "")
     if no_data.any():
-        finding = (
-            f"The table has {counted(no_data.sum(), 'row')} with no value for any predictor, "
-            f"starting at row {no_data.idxmax()}."
-        )
-        advice = (
-            "Such a row gets no score, risk or flag. This includes a row of units or of totals."
-        )
-        notices.append(Notice(None, WarningKind.NO_DATA, finding, advice))
-    return results, [*notices, *rows.notices]
+        no_data &= ~_has_other_data(saved, table)
+    reasons[no_data] = NO_DATA
+
+    unscored = reasons != ""
+    scores = saved.scorer.scores(as_cells(X, saved.rules), np.arange(len(X)))
+    score = pd.Series(scores, index).mask(unscored)
+    flag = score >= saved.threshold
+    results = {
+        "score": score,
+        "risk": saved.calibrator.risks(score),
+        "flag": flag.astype("boolean").mask(unscored) if unscored.any() else flag,
+        "out_of_range": pd.Series(marks, index).str.removeprefix("; "),
+        "imputed": X.isna().sum(axis=1),
+        "not_scored": pd.Series(reasons, index).str.removeprefix("; "),
+    }
+    notices = (
+        *_repeated(saved.notices),
+        *(notice for column in columns.values() for notice in column.notices),
+        *no_data_notice(no_data, "Such a row gets no risk."),
+        *(notice for notice in table.notices if notice.kind != Kind.UNNAMED),
+    )
+    return ScoredRows(table, X, pd.DataFrame(results), mark, notices)
 
 
-def _total_rows(X: pd.DataFrame, outside: Sequence[tuple[Mask, Notice]]) -> Mask:
-    """Rows that are out of range, and in which each number is the sum of the other rows."""
-    numbers = X.select_dtypes("number")
-    is_sum = np.isclose(numbers, numbers.sum() - numbers, rtol=1e-3, atol=0)
-    # Among a few values, one may be the sum of the others by chance.
-    has_enough = (numbers.count() > 2).any() and numbers.count().sum() > _FEWEST_FOR_A_SUM
-    is_total = (is_sum | numbers.isna().to_numpy()).all(axis=1) & has_enough
-    return is_total & np.any([marked for marked, _ in outside], axis=0)
+def _has_other_data(saved: SavedModel, table: Table) -> Mask:
+    """The rows that a scorecard's study would have used, although they lack its own columns.
+
+    Such a row has another of the study's predictors. If the table has none of those columns, any
+    other cell shows that the row is a patient, provided that the card asks what is missing.
+    """
+    wanted = set(map(name_key, saved.unused_predictors))
+    others = [name for name in table.columns if name_key(name) in wanted]
+    if not others and any(f.kind == "missing" and f.cut is not None for f in saved.scorer.features):
+        own = {name_key(rule.name) for rule in saved.rules}
+        others = [name for name in table.columns if name_key(name) not in own]
+    has_data = np.zeros(len(table.cells), bool)
+    for column in (Column(name, table.columns[name]) for name in others):
+        has_data |= column.filled[column.positions]
+    return has_data
 
 
 def _repeated(notices: Sequence[Notice]) -> Iterator[Notice]:
     for notice in notices:
-        if notice.kind in _REPEATED or notice.suggests_group:
-            finding = f"The study that fitted this model gave this '{notice.kind}' warning:"
-            yield Notice(notice.column, notice.kind, finding, notice.message)
+        if notice.kind in _REPEATED:
+            finding = f"The study that fitted this model warned: {notice.message}"
+            yield Notice(notice.column, notice.kind, finding)

@@ -23,6 +23,21 @@ class Formula(str):
     """The text of a formula whose value the workbook does not store."""
 
 
+class Formatted(float):
+    """A workbook's number with a format such as 000000, 0.00 or 0%, which says how it is shown."""
+
+    __slots__ = ("format",)
+    format: str
+
+    def shown(self) -> str:
+        """The number as its format writes it, with more decimals where rounding would change it."""
+        sign = "%" if self.format.endswith("%") else ""
+        whole, _, decimals = self.format.removesuffix("%").partition(".")
+        value = Decimal(repr(float(self))).scaleb(2 if sign else 0).normalize()
+        places = max(len(decimals), -int(value.as_tuple().exponent))
+        return f"{value:0{len(whole) + bool(places) + places}.{places}f}{sign}"
+
+
 def name_key(name: object) -> str:
     return unicodedata.normalize("NFKC", tidy(name)).casefold()
 
@@ -75,12 +90,17 @@ def one_or_many(given: object) -> list[object]:
 
 
 class ParsedNumber(NamedTuple):
-    """A cell's value if the decimal mark is a point, and if it is a comma. NaN if it has none."""
+    """A cell's value if the decimal mark is a point, and if it is a comma. NaN if it has none.
+
+    Accountants write a negative number as (1.5) or 1.5-, but laboratories mark results in the same
+    ways. Such a number is negative here, and `has_doubtful_sign`.
+    """
 
     point: float = nan
     comma: float = nan
     is_bound: bool = False
     unit: str = ""
+    has_doubtful_sign: bool = False
 
 
 _PLAIN = re.compile(r"(?P<doubtful>-?[1-9]\d{0,2}[.,]\d{3})|-?\d+(?:[.,]\d+)?", re.A)
@@ -113,7 +133,7 @@ def parse_numbers(
     """
     point, comma, others = [], [], {}
     for position, cell in enumerate(cells):
-        if type(cell) is float:
+        if isinstance(cell, float):
             by_point = by_comma = cell
         elif type(cell) is str and (plain := _PLAIN.fullmatch(cell)):
             if plain.lastgroup:
@@ -123,7 +143,7 @@ def parse_numbers(
                 by_point = nan if "," in cell else float(cell)
                 by_comma = nan if "." in cell else float(cell.replace(",", "."))
         else:
-            by_point, by_comma, _, _ = others[position] = parse_number(cell)
+            by_point, by_comma, *_ = others[position] = parse_number(cell)
         point.append(by_point)
         comma.append(by_comma)
     return np.array(point), np.array(comma), others
@@ -141,7 +161,7 @@ def parse_number(cell: object) -> ParsedNumber:
 
 
 def is_number(cell: object) -> bool:
-    point, comma, _, unit = parse_number(cell)
+    point, comma, _, unit, _ = parse_number(cell)
     return not (isnan(point) and isnan(comma)) and unit in ("", "%")
 
 
@@ -162,4 +182,5 @@ def _read_text(text: str) -> ParsedNumber:
         number = float(f"{sign}0{whole}.{digits[2] or ''}{parts['exponent'] or ''}")
         return float(Decimal(repr(number)) / 100) if unit == "%" else number
 
-    return ParsedNumber(value("."), value(","), bool(parts["bound"] or parts["or_more"]), unit)
+    is_bound = bool(parts["bound"] or parts["or_more"])
+    return ParsedNumber(value("."), value(","), is_bound, unit, bool(negative))

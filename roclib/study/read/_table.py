@@ -13,14 +13,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from roclib._checks import check_count
-from roclib.study._messages import Notice, ReadingError, WarningKind, counted, listed, quoted, tidy
+from roclib.study._messages import ReadingError, counted, listed, quoted, tidy
+from roclib.study._notices import Kind, Notice
 from roclib.study.read import _formats
 from roclib.study.read._cells import is_number, label_key, name_key
 from roclib.study.read._formats import HEADER_SEARCH, LONGEST_FOOTER, check_size
 from roclib.study.read._workbook import XLS, ZIP, Workbook
 
+_MARKS = {".": ".", "point": ".", ",": ",", "comma": ","}
 _DIGIT = re.compile(r"\d")
 _QUOTED_LINES = re.compile(r'"[^\n]*\n"')
 _EXTREME = re.compile(r"min|max")
@@ -29,6 +32,17 @@ SUMMARY = re.compile(
 )
 
 Source = pd.DataFrame | str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The options that say how to read a file. Sheets and rows count from 1."""
+
+    sheet: str | int | None = None
+    decimal: str | None = None
+    header_row: int | None = None
+    encoding: str | None = None
+    separator: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -177,8 +191,9 @@ def check_lengths(header: Row, body: Sequence[Row]) -> list[int]:
 class Table:
     """`cells` is as it came. `columns` has the named ones, indexed by their rows' numbers.
 
-    `expects_point` says that, failing other evidence, 1.234 is less than 2. `encoding` is that of
-    a text file. Several columns share each name in `repeated`, and `columns` has the first.
+    `decimal` is the mark that the user gave, and `expects_point` says that, failing other evidence,
+    1.234 is less than 2. `encoding` is that of a text file. Several columns share each name in
+    `repeated`, and `columns` has the first.
     """
 
     cells: pd.DataFrame
@@ -187,6 +202,7 @@ class Table:
     notices: tuple[Notice, ...] = ()
     encoding: str | None = None
     repeated: frozenset[str] = frozenset()
+    decimal: str | None = None
 
     def column(self, name: str) -> pd.Series:
         """The cells of a column that is needed, and whose name must therefore be unique."""
@@ -194,24 +210,26 @@ class Table:
             raise ValueError(f"The column name {quoted(name)} is repeated. Rename one of them.")
         return self.columns[name]
 
-    def with_notice(self, kind: WarningKind, finding: str, advice: str = "") -> "Table":
+    def only(self, rows: NDArray[np.bool_]) -> "Table":
+        columns = {name: cells[rows] for name, cells in self.columns.items()}
+        return replace(self, cells=self.cells[rows], columns=columns)
+
+    def with_notice(self, kind: Kind, finding: str, advice: str = "") -> "Table":
         return replace(self, notices=(Notice(None, kind, finding, advice), *self.notices))
 
 
 def read_table(
-    source: Source,
-    wanted: Collection[object] = (),
-    *,
-    sheet: str | int | None = None,
-    header_row: int | None = None,
-    encoding: str | None = None,
-    separator: str | None = None,
+    source: Source, wanted: Collection[object], reading: Reading, optional: Collection[object] = ()
 ) -> Table:
     """The `wanted` names help to find the sheet, the separator and the header.
 
-    They need not be there, but they must not be repeated.
+    They need not be there, but they must not be repeated. Like them, an `optional` name may be that
+    of a DataFrame's index.
     """
     keys = {name_key(name) for name in wanted}
+    sheet, decimal, header_row, encoding, separator = vars(reading).values()
+    if decimal is not None and (not isinstance(decimal, str) or decimal not in _MARKS):
+        raise ValueError(f"--decimal must be '.' or ',', not {quoted(decimal)}.")
     if header_row is not None:
         header_row = check_count("--header-row", header_row)
     if (polars := sys.modules.get("polars")) and isinstance(source, polars.DataFrame):
@@ -221,7 +239,7 @@ def read_table(
             raise ValueError(
                 "--sheet, --header-row, --encoding and --separator are for files, not DataFrames."
             )
-        table = _from_frame(source, keys)
+        table = _from_frame(source, {*keys, *map(name_key, optional)})
     elif (content := read_bytes(source)).startswith((ZIP, XLS)):
         if separator is not None:
             raise ValueError("--separator is for text files, but the file is a workbook.")
@@ -233,7 +251,7 @@ def read_table(
     for name in table.repeated:
         if name_key(name) in keys:
             table.column(name)
-    return table
+    return replace(table, decimal=decimal and _MARKS[decimal])
 
 
 def read_bytes(path: object) -> bytes:
@@ -268,7 +286,7 @@ def _from_text(
         return table
     name = {"cp1252": "Windows-1252 (cp1252)", "utf-16": "UTF-16"}.get(used, used)
     advice = "" if encoding else "If names or labels look wrong, give the right --encoding."
-    return table.with_notice(WarningKind.ENCODING, f"The file was read as {name} text.", advice)
+    return table.with_notice(Kind.ENCODING, f"The file was read as {name} text.", advice)
 
 
 def from_rows(
@@ -300,11 +318,11 @@ def from_rows(
     notices = []
     if skipped := sorted({row.number for row in below} - {row.number for row in body}):
         message = f"Rows were skipped as totals, notes or repeated names: {rows_from(skipped)}."
-        notices.append(Notice(None, WarningKind.SKIPPED_ROWS, message))
+        notices.append(Notice(None, Kind.SKIPPED_ROWS, message))
     if separator and (short := check_lengths(header, body)):
         finding = f"Some rows have fewer cells than the header: {rows_from(short)}."
         advice = "The absent cells were taken to be the last ones, and read as missing."
-        notices.append(Notice(None, WarningKind.SHORT_ROWS, finding, advice))
+        notices.append(Notice(None, Kind.SHORT_ROWS, finding, advice))
     return _named(_frame(header, body), [row.number for row in body], separator == ",", notices)
 
 
@@ -330,10 +348,10 @@ def _from_workbook(
     if book.hides_errors and (table.cells.to_numpy() == "").any():
         finding = "In an XLS workbook, errors such as #DIV/0! cannot be told from empty cells."
         advice = "Both were read as missing. To have errors reported, save the workbook as XLSX."
-        table = table.with_notice(WarningKind.ERROR_CELL, finding, advice)
+        table = table.with_notice(Kind.ERROR_CELL, finding, advice)
     if len(titles) > 1:
         finding = f"Of {len(titles)} sheets, only {quoted(title)} has the columns needed."
-        table = table.with_notice(WarningKind.SHEET, finding)
+        table = table.with_notice(Kind.SHEET, finding)
     return table
 
 
@@ -391,7 +409,7 @@ def _named(
         name = tidy(" ".join(map(tidy, label)) if isinstance(label, tuple) else label)
         if not name:
             message = f"Column {place} has no name, and is not used."
-            notices.append(Notice(None, WarningKind.UNNAMED, message))
+            notices.append(Notice(None, Kind.UNNAMED, message))
         elif name_key(name) in seen:
             repeated.add(seen[name_key(name)])
         else:

@@ -1,7 +1,7 @@
 """The rows of an XLSX, XLS or ODS workbook.
 
-python-calamine gives an error, and a formula with no stored value, as an empty cell. Both are
-therefore found in the workbook's XML.
+python-calamine gives an error, and a formula with no stored value, as an empty cell. It also drops
+a number's format. These are therefore found in the workbook's XML.
 """
 
 import datetime
@@ -17,7 +17,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from roclib.study._messages import listed, quoted
 from roclib.study.read import _formats
-from roclib.study.read._cells import Formula, name_key
+from roclib.study.read._cells import Formatted, Formula, name_key
 
 ZIP, XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _FORMULA_MARK = "\ufdd0"  # Unicode reserves it for a program's own use, so no cell holds it.
@@ -25,6 +25,8 @@ _FORMULA_MARK = "\ufdd0"  # Unicode reserves it for a program's own use, so no c
 _XLSX_FORMULA = (
     rb"<~c( [^>/]*+|)>\s*<~f[^>/]*(?:/>|>([^<]*)</~f>)\s*(?:<~v ?/>|<~v>(0?)</~v>)?\s*</~c>"
 )
+_BUILT_IN_FORMATS = {"2": "0.00", "9": "0%", "10": "0.00%"}
+_DIGITS_FORMAT = re.compile(r"(?!0$)0+(\.0+)?%?")
 _ODS_UNUSUAL = re.compile(rb'value-type="error"|-spanned="(?!1")|:formula="[^"]*"(?![^>]*-type=)')
 _ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
@@ -63,7 +65,8 @@ class Workbook:
 
     def rows(self, title: str) -> list[list[object]]:
         """Every row, the empty ones too. An empty cell is ""."""
-        revealed = _revealed_xlsx(self._archive, title) if self._archive and not self._ods else None
+        xlsx = None if self._ods else self._archive
+        revealed = _revealed_xlsx(xlsx, title) if xlsx else None
         with _reading():
             book = CalamineWorkbook.from_filelike(revealed) if revealed else self._book
             sheet = book.get_sheet_by_name(title)
@@ -74,6 +77,8 @@ class Workbook:
             merges = sheet.merged_cell_ranges or []
             if _ODS_UNUSUAL.search(self._ods):
                 merges = _reveal_ods(self._ods, title, rows)
+            if xlsx:
+                _keep_formats(xlsx, title, rows)
         # A row with no value of its own only makes the row above it taller.
         copies = [
             (row, left, rows[top][left])
@@ -94,17 +99,47 @@ def _as_typed(cell: Any) -> object:
     return datetime.datetime(*cell.timetuple()[:3]) if type(cell) is datetime.date else cell
 
 
+def _sheet_paths(archive: ZipFile) -> dict[str | None, str]:
+    """The file that holds each sheet, by the sheet's title."""
+    links = {e.get("Id"): e for e in XML(archive.read("xl/_rels/workbook.xml.rels"))}
+    return {
+        sheet.get("name"): "xl/" + links[link].attrib["Target"].lstrip("/").removeprefix("xl/")
+        for sheet in XML(archive.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet")
+        for key, link in sheet.items()
+        if key.endswith("}id")
+    }
+
+
+def _keep_formats(archive: ZipFile, title: str, rows: list[list[Any]]) -> None:
+    """Give their formats to the numbers in `rows` that are shown as 000042, 250.00 or 60%."""
+    if "xl/styles.xml" not in archive.namelist():
+        return
+    styles = XML(archive.read("xl/styles.xml"))
+    own = {e.get("numFmtId"): e.get("formatCode", "") for e in styles.iterfind("{*}numFmts/*")}
+    formats = {
+        b"%d" % number: code
+        for number, style in enumerate(styles.iterfind("{*}cellXfs/*"))
+        if (code := (_BUILT_IN_FORMATS | own).get(style.get("numFmtId", "")))
+        and _DIGITS_FORMAT.fullmatch(code)
+    }
+    if not formats:
+        return
+    styled = rb' r="([A-Z]+)(\d+)"[^<>]* s="(%b)"[^<>/]*>' % b"|".join(formats)
+    for cell in re.finditer(styled, archive.read(_sheet_paths(archive)[title])):
+        row, place = int(cell[2]) - 1, _column_number(cell[1]) - 1
+        if row < len(rows) and place < len(rows[row]) and type(rows[row][place]) in (int, float):
+            rows[row][place] = number = Formatted(rows[row][place])
+            number.format = formats[cell[3]]
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**power for power, letter in enumerate(letters[::-1]))
+
+
 def _revealed_xlsx(archive: ZipFile, title: str) -> io.BytesIO | None:
     """A copy in which this sheet's errors and uncomputed formulas are text, if it has any."""
     with _reading():
-        book = XML(archive.read("xl/workbook.xml"))
-        links = {e.get("Id"): e for e in XML(archive.read("xl/_rels/workbook.xml.rels"))}
-        paths = {
-            sheet.get("name"): "xl/" + links[link].attrib["Target"].lstrip("/").removeprefix("xl/")
-            for sheet in book.iterfind("{*}sheets/{*}sheet")
-            for key, link in sheet.items()
-            if key.endswith("}id")
-        }
+        book, paths = XML(archive.read("xl/workbook.xml")), _sheet_paths(archive)
         xml = original = archive.read(paths[title])
     prefix = found[1] if (found := re.search(rb"<(\w+:|)sheetData", xml)) else b""
     _check_extent(xml, prefix, title)
@@ -131,8 +166,7 @@ def _check_extent(xml: bytes, prefix: bytes, title: str) -> None:
     height = int(number[1]) if number else 1
     # Columns A to Z always fit in the memory. A tag that ends in /> has no value.
     names = set(re.findall(rb""" r=["']([A-Z]{2,})\d[^>/]*>""", xml))
-    places = (sum((c - 64) * 26**i for i, c in enumerate(name[::-1])) for name in names)
-    width = max(places, default=1)
+    width = max(map(_column_number, names), default=1)
     try:
         _formats.check_size(height, width, height * width)
     except ValueError as error:

@@ -1,12 +1,15 @@
 """The Methods text, to adapt for a manuscript. Its numbers are the ones that the study uses."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 
 from roclib._logistic import COSTS
 from roclib.mlp import SplitErrorMLP
 from roclib.scorecard import ScorecardClassifier
-from roclib.study._messages import WarningKind, counted, listing, shorten
+from roclib.study._messages import counted, listing, shorten
+from roclib.study._notices import Kind
 from roclib.study.columns._cohort import Cohort
+from roclib.study.columns._rules import OTHER
 from roclib.study.evaluate._findings import LEVEL, Evaluation
 from roclib.study.evaluate._validation import Validation
 from roclib.study.model._fitting import MOST_ROWS_FOR_MARGIN, WEIGHT_DECAYS
@@ -16,12 +19,10 @@ from roclib.study.report._summary import outcome, purpose, subject
 
 _MOST_NAMES = 50
 _CLEANING = {
-    WarningKind.BOUND: "A value recorded as a limit, such as <0.5, was replaced by that limit.",
-    WarningKind.NOT_A_NUMBER: "Entries that could not be read as numbers were not used.",
-    WarningKind.DECLARED_MISSING: "Declared codes for missing values were treated as missing.",
-    WarningKind.SEVERAL_LABELS: "Every other recorded outcome was counted as a non-event.",
-    WarningKind.RARE_LEVELS: "Rare categories were pooled, or treated as missing if very few.",
-    WarningKind.OUT_OF_RANGE: "Values far outside the training range were kept unchanged.",
+    Kind.BOUND: "A value recorded as a limit, such as <0.5, was replaced by that limit.",
+    Kind.NOT_A_NUMBER: "Entries that could not be read as numbers were not used.",
+    Kind.RARE_LEVELS: "Rare categories were pooled, or treated as missing if very few.",
+    Kind.OUT_OF_RANGE: "Extreme but possible values were kept unchanged.",
 }
 
 
@@ -31,17 +32,20 @@ def of_study(cohort: Cohort, evaluation: Evaluation) -> list[str]:
     inner = f"{design.inner_folds}-fold cross-validation"
     inner = inner if design.inner_folds > 1 else "one held-out fifth"
     units = "groups" if design.groups else "rows"
-    scaled = ", except for the scorecard" if "scorecard" in evaluation.models else ""
     saved = subject(evaluation.chosen)
     pooled = "risks" if evaluation.card else "scores and risks"
+    is_card = [name == "scorecard" for name in evaluation.models]
+    preparation = (
+        f"{'Except for the scorecard, a' if any(is_card) else 'A'} missing numeric value was "
+        "imputed with the median of the training rows, and a missing category with their most "
+        "common category (single imputation). A missing-value indicator was added for each "
+        f"predictor that was missing in {FEWEST_MISSING} or more training rows, if these were at "
+        f"least {LEAST_MISSING_SHARE:.0%} of the training rows. Categories were one-hot encoded, "
+        "and the features were standardised. No other transformation was applied."
+    )
     return [
         _data(cohort, "candidate predictors"),
-        "A missing numeric value was imputed with the median of the training rows, and a missing "
-        "category with their most common category (single imputation). A missing-value indicator "
-        f"was added for each predictor that was missing in {FEWEST_MISSING} or more training rows, "
-        f"if these were at least {LEAST_MISSING_SHARE:.0%} of the training rows. Categories were "
-        f"one-hot encoded, and the features were standardised{scaled}. No other transformation "
-        "was applied.",
+        *[preparation] * (not all(is_card)),
         *_models(evaluation, inner),
         "Each model's scores were converted to risks by logistic calibration (Platt scaling), and "
         f"a threshold was chosen {purpose(evaluation.goal)}. Both were fitted to held-out scores "
@@ -69,7 +73,10 @@ def of_validation(validation: Validation) -> list[str]:
         f"on {training.rows:,} rows with {training.events:,} events" if training else "earlier"
     )
     saved = validation.saved
+    imputes = any(f.kind != "missing" and not math.isnan(f.fill) for f in saved.scorer.features)
     details = {
+        " A missing numeric value was imputed with the median of the training rows, and a missing "
+        "category with their most common category.": imputes,
         " The model's missing-value indicators were also applied.": any(
             feature.kind == "missing" for feature in saved.scorer.features
         ),
@@ -77,15 +84,14 @@ def of_validation(validation: Validation) -> list[str]:
             rule.missing for rule in saved.rules
         ),
         " A category that the model did not know was treated as its pooled rare category if it "
-        "had one, and otherwise as missing.": any(rule.levels for rule in saved.rules),
+        "had one.": any(OTHER in rule.levels for rule in saved.rules),
     }
     variance = "Obuchowski's variance for clustered data" if cohort.group else "DeLong's variance"
     return [
         _data(cohort, "model's predictors"),
         f"We validated a model ({subject(saved.kind)}) that had been developed "
         f"{developed}. Its weights, its conversion of scores to risks and its threshold were "
-        "applied unchanged. A missing numeric value was imputed with the median of the training "
-        "rows, and a missing category with their most common category."
+        "applied unchanged."
         + "".join(sentence for sentence, applies in details.items() if applies),
         "Discrimination was measured by the area under the ROC curve (AUC), with a "
         f"{LEVEL:.0%} score confidence interval (Newcombe's, scaled to {variance}). "
@@ -105,8 +111,31 @@ def _data(cohort: Cohort, predictors: str) -> str:
         f"We analysed {len(cohort.y):,} rows{groups}, with {counted(cohort.y.sum(), 'event')} "
         f"({outcome(cohort)}). The {predictors} were: {names}.",
         *(sentence for kind, sentence in _CLEANING.items() if kind in kinds),
+        *_answers(cohort),
     ]
     return " ".join(filter(None, sentences))
+
+
+def _answers(cohort: Cohort) -> Iterator[str]:
+    """What the user said about the table, and which findings were checked and accepted."""
+
+    def names(columns: Sequence[str]) -> str:
+        return listing([shorten(name) for name in columns], _MOST_NAMES)
+
+    if len(cohort.labels.negative) > 1:
+        yield f"The outcomes {names(cohort.labels.negative)} were counted as non-events."
+    codes = cohort.codes.named | {cohort.target: cohort.labels.missing}
+    for column, own in [*codes.items(), ("any predictor", cohort.codes.bare)]:
+        if own:
+            yield f"In {shorten(column)}, we treated {names(own)} as missing."
+    lists = {
+        "We left out these columns: {}.": cohort.excluded,
+        "We checked these columns, and used them as they were: {}.": cohort.keep,
+        "In these existing scores, a lower value meant a higher risk: {}.": cohort.lower_is_worse,
+    }
+    yield from (text.format(names(columns)) for text, columns in lists.items() if columns)
+    if checked := [notice.finding for notice in cohort.notices if notice.answered_by]:
+        yield f"We reviewed and accepted the following. {' '.join(checked[:_MOST_NAMES])}"
 
 
 def _models(evaluation: Evaluation, inner: str) -> Iterator[str]:
@@ -142,7 +171,8 @@ def _models(evaluation: Evaluation, inner: str) -> Iterator[str]:
                 f"The scorecard had at most {card.n_items} items, each worth a whole number of "
                 f"points from -{card.max_points} to {card.max_points}. A beam search chose the "
                 f"items, their cut-offs (among up to {card.n_cuts} round values for each "
-                "predictor) and their points, to maximise a smoothed AUC."
+                "predictor) and their points, to maximise a smoothed AUC. An item could also name "
+                "a category, or ask whether a value was missing. No value was imputed."
             )
 
 

@@ -9,15 +9,17 @@ from importlib.metadata import version
 from typing import Any
 
 import pandas as pd
+from msgspec.structs import asdict
 
-from roclib.study._messages import Notice
+from roclib.study._notices import Notice
 from roclib.study.columns._cohort import Cohort
-from roclib.study.evaluate._findings import LEVEL, Evaluation, as_json
+from roclib.study.evaluate._findings import LEVEL, Evaluation, as_json, verdict
 from roclib.study.evaluate._validation import Validation
 
 FORMAT_VERSION = 1
 
 _OF_A_MODEL = "auc", "fold_aucs", "threshold", "calibration", "settings"
+_OF_TRAINING = "rows", "events", "auc", "auc_interval"
 
 
 def versions() -> dict[str, str]:
@@ -41,7 +43,8 @@ def of_study(cohort: Cohort, evaluation: Evaluation, notices: Sequence[Notice]) 
         "saved_model": evaluation.chosen,
         "models": models,
         "differences": [
-            as_json(gap) | {"clear": bool(gap.clear)} for gap in evaluation.differences
+            as_json(gap) | {"clear": bool(gap.clear), "verdict": verdict(gap.auc)}
+            for gap in evaluation.differences
         ],
         **evaluation.performance.to_dict(),
         "log_odds": formula and as_json(formula.log_odds(), ("intercept", "terms")),
@@ -59,7 +62,8 @@ def of_validation(validation: Validation) -> dict[str, Any]:
             "score": saved.threshold,
             "risk": float(saved.calibrator.risks(saved.threshold)),
         },
-        "training": as_json(saved.training, ("rows", "events", "auc", "auc_interval")),
+        "training": saved.training
+        and {key: as_json(getattr(saved.training, key)) for key in _OF_TRAINING},
         **validation.performance.to_dict(),
         "shifts": as_json(validation.shifts),
     }
@@ -69,7 +73,8 @@ def _shared(cohort: Cohort, notices: Sequence[Notice]) -> dict[str, Any]:
     return {
         "format_version": FORMAT_VERSION,
         "target": cohort.target,
-        "positive": cohort.positive,
+        "positive": cohort.labels.positive[0],
+        "labels": as_json(asdict(cohort.labels)),
         "group": cohort.group,
         "encoding": cohort.encoding,
         "rows_read": int(cohort.rows_read),

@@ -10,9 +10,11 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from roclib.study._messages import Notice, WarningKind, percent, printable, sentence_case, shorten
+from roclib.study._messages import percent, printable, sentence_case, shorten
+from roclib.study._notices import Notice, line_for_each_kind
 from roclib.study.columns._cohort import Cohort
 from roclib.study.evaluate._findings import (
+    EQUIVALENCE_MARGIN,
     LEVEL,
     Estimate,
     Evaluation,
@@ -99,7 +101,9 @@ class Report:
             images={
                 name: base64.b64encode(image["svg"]).decode() for name, image in images.items()
             },
-            leak=WarningKind.LEAK,
+            warnings=line_for_each_kind(n for n in self.notices if not n.is_note),
+            notes=line_for_each_kind(n for n in self.notices if n.is_note),
+            margin=EQUIVALENCE_MARGIN,
             level=f"{LEVEL:.0%}",
             most_weights=_MOST_WEIGHTS,
             say=_summary,
@@ -141,6 +145,8 @@ def study_report(
     if evaluation.card:
         tables["scorecard-items"] = _tables.card_items(evaluation.card)
         tables["scorecard-risks"] = _tables.card_risks(evaluation.card, chosen.threshold.score)
+        unit = "Rows" if cohort.group else "Patients"
+        tables["scorecard-totals"] = _tables.card_totals(evaluation.card, unit)
     return Report(
         template="study.html",
         title=f"Risk study: {_summary.outcome(cohort)}",
@@ -187,7 +193,7 @@ def _shared(
     """The tables and figures of both reports."""
     tables = {
         "rows": _tables.row_counts(cohort),
-        "cohort": _tables.characteristics(cohort),
+        "cohort": _tables.characteristics(cohort, performance.private_columns),
         "threshold": _tables.thresholds(cuts),
         "calibration": _tables.calibration(performance.calibration),
         "net-benefit": _tables.net_benefit(performance.decision_curve),

@@ -2,21 +2,13 @@
 
 import math
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from roclib.study._messages import (
-    Notice,
-    WarningKind,
-    counted,
-    listing,
-    percent,
-    printable,
-    sentence_case,
-    shorten,
-)
+from roclib.study._messages import counted, listing, percent, printable, sentence_case, shorten
+from roclib.study._notices import Kind, Notice, by_kind
 from roclib.study.columns._cohort import Cohort
 from roclib.study.evaluate._findings import (
+    EQUIVALENCE_MARGIN,
     LEVEL,
     Achieved,
     Calibration,
@@ -24,13 +16,13 @@ from roclib.study.evaluate._findings import (
     Evaluation,
     Goal,
     Performance,
+    verdict,
 )
 from roclib.study.evaluate._validation import Validation
 from roclib.study.model._scorer import MODEL_NAMES
 
 RESEARCH_ONLY = "For research use only. This is not a basis for decisions about a patient."
 CI = f"{LEVEL:.0%} CI"
-EQUIVALENCE_MARGIN = 0.01  # of AUC
 
 _TEXT_WIDTH = 85
 _LARGE_SHIFT = 0.25
@@ -40,21 +32,19 @@ _WITHOUT_A_WINNER = {
     "inconclusive": "The comparison with {} is inconclusive for {}: the confidence interval of the "
     "difference in AUC includes 0.",
 }
-_ALERTS = {
-    WarningKind.LEAK: "Suspected leak: {} may reveal the outcome. A column that is unknown at the "
-    "time of prediction makes every result optimistically biased. If it is unknown then, leave it "
-    "out of the study with --exclude.",
-    WarningKind.OUT_OF_RANGE: "Some values of {} are far outside the training data. Check for "
-    "other units and typing errors before you use these results.",
-}
+_SUSPECTED_LEAK = (
+    "Suspected leak: {} may reveal the outcome. A column that is unknown at the time of prediction "
+    "makes every result optimistically biased. If it is unknown then, leave it out of the study "
+    "with --exclude."
+)
 
 
-def source(inputs: Sequence[Path]) -> str:
-    return f"The table was read from {inputs[0].name}." if inputs else ""
+def source(name: str | None) -> str:
+    return f"The table was read from {name}." if name else ""
 
 
 def outcome(cohort: Cohort) -> str:
-    return f"{shorten(cohort.target)} = {shorten(cohort.positive)}"
+    return f"{shorten(cohort.target)} = {' or '.join(map(shorten, cohort.labels.positive))}"
 
 
 def subject(model: str) -> str:
@@ -73,23 +63,13 @@ def as_text(table: Iterable[str], sentences: Iterable[str], notices: Sequence[No
 
 def alerts(notices: Sequence[Notice]) -> Iterator[str]:
     """The warnings that must be read before any result."""
-    kinds = {notice.kind for notice in notices}
-    for kind, text in _ALERTS.items():
-        if kind in kinds:
-            yield text.format(_columns(notice for notice in notices if notice.kind == kind))
-    for notice in notices:
-        # Several columns can leak together where none does alone.
-        is_hidden_leak = notice.kind == WarningKind.NEAR_PERFECT and WarningKind.LEAK not in kinds
-        if is_hidden_leak or notice.kind in (
-            WarningKind.TRAINING_ROWS,
-            WarningKind.REVERSED_OUTCOME,
-        ):
-            yield notice.message
-    if identifiers := _columns(notice for notice in notices if notice.suggests_group):
-        yield (
-            f"Patients may have several rows, because values of {identifiers} repeat. Without "
-            "--group, the results may be biased and their confidence intervals too narrow."
-        )
+    kinds = by_kind(notices)
+    if leaks := [n for n in kinds.get(Kind.LEAK, []) if not n.answered_by]:
+        yield _SUSPECTED_LEAK.format(_columns(leaks))
+    if Kind.LEAK not in kinds:  # Several columns can leak together where none does alone.
+        yield from (notice.message for notice in kinds.get(Kind.NEAR_PERFECT, []))
+    for kind in Kind.TRAINING_ROWS, Kind.REVERSED_OUTCOME:
+        yield from (notice.message for notice in kinds.get(kind, []))
 
 
 def study_findings(cohort: Cohort, evaluation: Evaluation) -> list[str]:
@@ -167,32 +147,25 @@ def comparison(evaluation: Evaluation) -> str:
     sentences, others = [], {result: list[str]() for result in _WITHOUT_A_WINNER}
     for gap in (gap for gap in evaluation.differences if baseline in (gap.first, gap.second)):
         other, sign = (gap.first, 1) if gap.second == baseline else (gap.second, -1)
-        if gap.clear:
+        if (result := verdict(gap.auc)) in others:
+            others[result].append(subject(other))
+        else:
             way = "higher" if sign * gap.auc.value > 0 else "lower"
-            size = abs(gap.auc.value)
-            amount = f"{size:.3f}" if size >= 0.001 else "less than 0.001"
             sentences.append(
                 f"{sentence_case(subject(other))} has a {way} AUC than {subject(baseline)}, by "
-                f"{amount}."
+                f"{abs(gap.auc.value):.3f}."
             )
-        else:
-            others[verdict(gap.auc)].append(subject(other))
-    for result, names in others.items():
+    for conclusion, names in others.items():
         if names:
-            sentences.append(_WITHOUT_A_WINNER[result].format(subject(baseline), listing(names)))
+            sentences.append(
+                _WITHOUT_A_WINNER[conclusion].format(subject(baseline), listing(names))
+            )
     if better := evaluation.better_model:
         sentences.append(
             f"To save {subject(better)}, which outperforms the saved model, run the study again "
             f"with --model {better}."
         )
     return " ".join(sentences) or "No other model was fitted for comparison."
-
-
-def verdict(gap: Estimate) -> str:
-    """What the confidence interval of a difference shows about the first of two AUCs."""
-    if gap.low <= 0 <= gap.high:
-        return "equivalent" if max(-gap.low, gap.high) < EQUIVALENCE_MARGIN else "inconclusive"
-    return "higher" if gap.low > 0 else "lower"
 
 
 def existing_scores(performance: Performance) -> Iterator[str]:
@@ -219,15 +192,21 @@ def purpose(goal: Goal) -> str:
     return f"for a {goal.kind} of {100 * goal.value:g}%"
 
 
+def shortfall(evaluation: Evaluation) -> str:
+    """How the rate in a new cohort can differ from the one that the threshold was chosen for."""
+    rate = evaluation.goal.kind
+    if evaluation.card:
+        return f"A scorecard has few possible totals, so its {rate} can be far from the target."
+    return f"In a new cohort, the {rate} can be below its target up to half of the time."
+
+
 def study_threshold(evaluation: Evaluation) -> str:
     chosen, goal = evaluation.models[evaluation.chosen], evaluation.goal
     assert chosen.threshold.achieved is not None
     text = f"The threshold was chosen {purpose(goal)}. In the held-out rows, "
     text += _rates(chosen.threshold.achieved)
     if goal.kind in ("sensitivity", "specificity"):
-        text += (
-            f" In a new cohort, the {goal.kind} can be below its target up to half of the time. "
-        )
+        text += f" {shortfall(evaluation)} "
         if safer := chosen.guaranteed and chosen.guaranteed.achieved:
             text += f"With a threshold that reaches the target with {LEVEL:.0%} confidence, "
             text += _rates(safer, ppv=False)
@@ -236,13 +215,14 @@ def study_threshold(evaluation: Evaluation) -> str:
 
 
 def warning_list(notices: Sequence[Notice]) -> str:
-    named = dict.fromkeys(
-        notice.kind if notice.column is None else f"{notice.kind} ({shorten(notice.column, 30)})"
-        for notice in notices
-    )
-    return (
-        f"{counted(len(notices), 'warning')}: {listing([*named])}." if notices else "No warnings."
-    )
+    kinds = by_kind(notice for notice in notices if not notice.is_note)
+    return f"Warnings: {kind_list(kinds)}." if kinds else "No warnings."
+
+
+def kind_list(kinds: Mapping[Kind, Sequence[Notice]]) -> str:
+    """Each kind with its columns, as in "leak ('icu_days'), rough_intervals"."""
+    columns = {kind: _columns(notices) for kind, notices in kinds.items()}
+    return ", ".join(f"{kind} ({names})" if names else kind for kind, names in columns.items())
 
 
 def _sample(cohort: Cohort) -> str:

@@ -1,7 +1,7 @@
 """The report's tables, with their cells as a manuscript would print them."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -22,10 +22,12 @@ from roclib.study.evaluate._findings import (
     Performance,
     Term,
     Threshold,
+    verdict,
 )
 from roclib.study.evaluate._validation import Shift
 from roclib.study.model._scorer import MODEL_NAMES
-from roclib.study.report._summary import CI, verdict
+from roclib.study.read._cells import name_key
+from roclib.study.report._summary import CI
 
 _NONE = "–"
 _CONCLUSIONS = {"higher": "The first is higher", "lower": "The first is lower"}
@@ -71,19 +73,21 @@ def row_counts(cohort: Cohort) -> pd.DataFrame:
     return _table(["Rows", "Number"], counts.items())
 
 
-def characteristics(cohort: Cohort) -> pd.DataFrame:
-    """The predictors by outcome, before imputation."""
+def characteristics(cohort: Cohort, private: Collection[str]) -> pd.DataFrame:
+    """The predictors before imputation: in all rows and, unless `private`, by outcome."""
     parts = {"All": np.ones_like(cohort.y), "Event": cohort.y, "No event": ~cohort.y}
+    keys = set(map(name_key, private))
 
     def rows(rule: ColumnRule, column: pd.Series) -> Iterator[list[object]]:
         known, missing = [column[part].dropna() for part in parts.values()], column.isna().sum()
+        known, hidden = (known[:1], [_NONE] * 2) if name_key(rule.name) in keys else (known, [])
         is_binary = not rule.levels and known[0].isin([0, 1]).all()
         for level in [1] if is_binary else rule.levels:
             cells = (f"{(v == level).sum():,} ({_fraction((v == level).mean())})" for v in known)
-            yield [f"{rule.name} = {level}, n (%)", *cells, int(missing)]
+            yield [f"{rule.name} = {level}, n (%)", *cells, *hidden, int(missing)]
         if not (rule.levels or is_binary):
             unit = f" ({rule.unit})" if rule.unit not in ("", "%") else ""
-            yield [f"{rule.name}{unit}, median (IQR)", *map(_median, known), int(missing)]
+            yield [f"{rule.name}{unit}, median (IQR)", *map(_median, known), *hidden, int(missing)]
 
     sizes = (f"{name} (n = {part.sum():,})" for name, part in parts.items())
     body = (row for rule in cohort.rules for row in rows(rule, cohort.X[rule.name]))
@@ -148,10 +152,10 @@ def subgroups(performance: Performance) -> pd.DataFrame:
         (
             f"{part.column} (missing)" if part.label is None else f"{part.column} = {part.label}",
             part.rows,
-            part.events,
+            _NONE if part.events is None else part.events,
             _estimate(part.auc),
-            fixed(part.calibration.observed_over_expected),
-            _estimate(part.calibration.slope),
+            fixed(part.calibration.observed_over_expected if part.calibration else None),
+            _estimate(part.calibration.slope if part.calibration else None),
             _estimate(part.sensitivity, percent),
             _estimate(part.specificity, percent),
         )
@@ -268,6 +272,13 @@ def card_risks(card: Card, threshold: float) -> pd.DataFrame:
         for total, risk in zip(card.totals, card.risks, strict=True)
     )
     return _table(["Total", "Predicted risk", "Predicted class"], rows)
+
+
+def card_totals(card: Card, unit: str) -> pd.DataFrame:
+    """`unit` is the heading for the number of rows."""
+    rates = map(percent, card.sensitivities), map(percent, card.specificities)
+    rows = zip(map(digits, card.totals), card.rows, card.events, *rates, strict=True)
+    return _table(["Total", unit, "Events", "Sensitivity", "Specificity"], rows)
 
 
 def shifts(found: Iterable[Shift]) -> pd.DataFrame:
