@@ -17,12 +17,12 @@ from roclib.study._risk_model import load_model
 from roclib.study._study import run_study
 from roclib.study.model._new_rows import ADDED
 from roclib.study.model._scored_table import typed_cells, with_results
-from roclib.study.read._cells import name_key
+from roclib.study.read._cells import label_key, name_key
 from roclib.study.read._table import Reading, read_table
 from roclib.study.report import _saving, _summary
 from roclib.study.report._spreadsheets import csv_bytes, xlsx_bytes
 
-_LONGEST_WARNING = 1000
+_LONGEST_WARNING, _ROWS_COMPARED = 1000, 200
 _OTHER_FORMATS = {".json", ".ods", ".parquet", ".tsv", ".xls", ".xlsb", ".xlsm"}
 
 
@@ -120,8 +120,8 @@ def _score(
         typed_cells(rows) if suffix == ".xlsx" else rows.table.cells, rows.results
     )
     notices = list(rows.notices)
-    if exists and not overwrite and not _holds_scores(path, list(scored)):
-        finding = f"The file '{path}' exists, and does not hold the scores of such a table."
+    if exists and not overwrite and not _holds_scores(path, rows.table.cells, list(scored)):
+        finding = f"The file '{path}' exists, and does not hold the scores of this table."
         notices.append(_saving.overwrite_question(finding))
     settled = settle(notices)
     _saving.write_file(path, (xlsx_bytes if suffix == ".xlsx" else csv_bytes)(scored))
@@ -133,14 +133,18 @@ def _score(
     ]
 
 
-def _holds_scores(path: Path, names: Sequence[object]) -> bool:
-    """Whether the file is empty, or is a scored table with these columns and no others."""
+def _holds_scores(path: Path, cells: pd.DataFrame, names: Sequence[object]) -> bool:
+    """Whether the file is empty, or holds the scores of much the same rows and nothing else."""
     with suppress(ValueError):
         earlier = read_table(path, ADDED[:3], Reading(header_row=1))
         found, keys = list(map(name_key, earlier.cells)), list(map(name_key, names))
         # Earlier releases added fewer columns.
-        is_same = len(found) >= len(keys) - len(ADDED[3:]) and found == keys[: len(found)]
-        return is_same and not any(notice.kind == Kind.SHEET for notice in earlier.notices)
+        if len(found) < len(keys) - len(ADDED[3:]) or found != keys[: len(found)]:
+            return False
+        rows, width = min(len(cells), len(earlier.cells), _ROWS_COMPARED), cells.shape[1]
+        old, new = (t.iloc[:rows, :width].map(label_key).to_numpy() for t in (earlier.cells, cells))
+        is_corrected = (old != new).sum(axis=1) <= max(1, width // 4)
+        return 2 * is_corrected.sum() >= rows and all(n.kind != Kind.SHEET for n in earlier.notices)
     return path.stat().st_size == 0
 
 

@@ -82,7 +82,7 @@ ASKS_FROM = {
     Kind.LEAK: 0.99 - 1e-9,  # the AUC of one column
     Kind.REPEATED_IDENTIFIER: 0.01,  # here and below, a share of the rows
     Kind.UNKNOWN_GROUP: 0.1,
-    Kind.DUPLICATE_ROWS: 0.2,
+    Kind.DUPLICATE_ROWS: 0.25,
     Kind.UNKNOWN_OUTCOME: 0.1,
     Kind.CHANGED_COLUMN: 0,
     Kind.UNSCORED_ROWS: 0.05,

@@ -30,6 +30,7 @@ class ValidationResult:
     """What :meth:`RiskModel.validate` found. It prints and displays as a study's result does."""
 
     _validation: Validation
+    _source: str
     _analysis: Analysis
 
     @property
@@ -67,7 +68,7 @@ class ValidationResult:
         return self._report().for_notebook()
 
     def _report(self) -> Report:
-        return validation_report(self._validation, _summary.source(self._analysis.table))
+        return validation_report(self._validation, self._source)
 
 
 class RiskModel:
@@ -204,12 +205,14 @@ class RiskModel:
         saved = self._saved
         outcome = saved.target if target is None else target
         analysis = Analysis.of(
-            "validation", table, outcome, roles.positive or saved.labels.positive
+            "validation", table, outcome, roles.positive or saved.labels.positive, sheet
         )
         analysis = replace(analysis, inputs=(*analysis.inputs, *self._inputs))
         questions = check_folder(out, predictions, analysis, overwrite)
         reading = Reading(sheet, decimal, header_row, encoding, separator)
-        result = ValidationResult(validate(saved, table, roles, reading, questions), analysis)
+        result = ValidationResult(
+            validate(saved, table, roles, reading, questions), _summary.source(table), analysis
+        )
         if out is not None:
             result.save(out, predictions=predictions, overwrite=overwrite)
         return result

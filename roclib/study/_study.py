@@ -229,7 +229,7 @@ def run_study(
         missing=missing,
         keep=keep,
     )
-    analysis = Analysis.of("study", table, target, roles.positive)
+    analysis = Analysis.of("study", table, target, roles.positive, sheet)
     cohort = prepare_cohort(
         table,
         roles,
@@ -240,7 +240,7 @@ def run_study(
         questions=check_folder(out, predictions, analysis, overwrite),
     )
     evaluation = evaluate(cohort, impact=impact, **options)
-    result = StudyResult(cohort, evaluation, _summary.source(analysis.table), analysis)
+    result = StudyResult(cohort, evaluation, _summary.source(table), analysis)
     if out is not None:
         result.save(out, predictions=predictions, overwrite=overwrite)
     return result

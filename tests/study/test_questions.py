@@ -89,6 +89,31 @@ def test_each_answer_about_an_identifier_is_followed(table):
         assert f"answered with --{answer} patient" in found["warnings"][0]["message"]
 
 
+def test_an_identifier_is_found_with_decimals_in_the_index_and_beside_a_useless_group(table):
+    patients = np.arange(600) // 3
+    assert "--group patient_id" in question(table.assign(patient_id=patients + 0.1))
+    assert "--group patient_id" in question(
+        table.assign(patient_id=patients, n=range(600)), group="n"
+    )
+    indexed = table.set_axis(pd.Index(patients, name="patient_id"))
+    assert "--group patient_id" in question(indexed)
+    assert study(indexed, exclude="patient_id").to_dict()["groups"] is None
+
+
+def test_copies_are_found_among_a_few_rounded_columns(table):
+    assert "equal to an earlier one" in question(
+        table.loc[table.index[:80].repeat(6)].assign(
+            crp=lambda t: t.crp + 0.001,
+            sbp=lambda t: t.sbp + 0.5,
+            age=np.repeat(np.arange(80) * 7 % 41, 6) + 40.5,
+        )
+    )
+
+
+def test_a_wild_value_among_grades(table, rng):
+    assert "--missing nyha=4444" in question(table.assign(nyha=[4444, *rng.integers(1, 5, 599)]))
+
+
 def test_groups_that_differ_in_a_final_zero_are_two(table):
     visits = [f"{row // 20}.{row % 20 + 1}" for row in range(600)]
     assert study(table.assign(id=visits), group="id").to_dict()["groups"] == 600
@@ -100,9 +125,9 @@ def test_a_group_that_is_often_empty(table):
     assert study(table, group="id", keep="y").to_dict()["rows_left_out"] == {"no group": 300}
 
 
-def test_duplicate_rows_are_a_question_above_a_fifth(table, rng):
+def test_duplicate_rows_are_a_question_above_a_quarter(table, rng):
     table = table.assign(a=rng.normal(size=600), b=rng.normal(size=600))
-    few, many = (pd.concat([table, table[:copies]]) for copies in (150, 151))
+    few, many = (pd.concat([table, table[:copies]]) for copies in (200, 201))
     assert "--keep y" in question(many)
     for result in study(few), study(many, keep="y"):
         assert result.warnings["kind"].tolist() == ["duplicate_rows"]
@@ -145,7 +170,9 @@ def test_unlabelled_counts_and_fractions_are_no_patients(table):
     assert study(table, positive=1, missing={"y": [150, 0.25]}).to_dict()["rows_used"] == 600
 
 
-@pytest.mark.parametrize("wrong", [[999] * 30, [13500], [999] * 30 + [13500], [13.5e-3]])
+@pytest.mark.parametrize(
+    "wrong", [[999] * 30, [13500], [999] * 30 + [13500], [13.5e-3], [555] * 30, [13500] * 90]
+)
 def test_codes_and_wild_values(table, wrong):
     spoilt = planted(table, "sbp", wrong)
     codes = re.findall(r"--missing (\S+)", asked := question(spoilt))
@@ -270,3 +297,11 @@ def test_a_subgroup_counts_patients_and_cannot_be_found_from_another_column(tabl
     assert "tiny" not in shown
     assert not {"a", "True"} <= shown
     assert not {"a", "False"} <= shown
+
+
+def test_neither_a_cards_totals_nor_an_existing_score_reveal_a_small_subgroup(table):
+    table = table.assign(site=np.where((table.index < 36) & (table["y"] == "yes"), "tiny", "big"))
+    table["old"] = table["sbp"].where(table["site"] == "big")
+    found = study(table, models="scorecard", subgroup="site", compare="old").to_dict()
+    assert any("site" in item["item"] for item in found["scorecard"]["items"])
+    assert (found["scorecard"]["events"], found["compared"][0]["events"]) == ([], None)

@@ -60,7 +60,7 @@ def test_a_table_survives_every_format(
         path = workbook(data=rows)
     else:
         path = text_file(as_text(rows, separator, *marks, quoting), encoding)
-    cohort = prepare(path)
+    cohort = prepare(path, keep=list(table))
     assert cohort.y.tolist() == (table["outcome"] == "Event").tolist()
     for X in cohort.X, read_new_rows(path, cohort.rules).X:
         values = X.astype(object).where(X.notna(), None)

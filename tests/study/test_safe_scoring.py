@@ -94,6 +94,7 @@ def test_ordinary_rows_get_no_mark_and_no_warning(model, new):
         ("age", 600, "is impossible"),
         ("age", -5, "is impossible"),
         ("weight", 0, "is impossible"),
+        ("crp", 999, "is impossible"),
         ("diabetes", 9, "is impossible"),
         ("age", "sixty", "cannot be read"),
         ("age", "60%", "cannot be read"),
@@ -113,7 +114,9 @@ def test_a_wrong_value_takes_the_risk_from_its_row_alone(model, new, column, val
     assert score(model, table, keep=column)[0].risk.notna().all()
 
 
-@pytest.mark.parametrize(("column", "value"), [("age", 140), ("weight", 250), ("crp", 600)])
+@pytest.mark.parametrize(
+    ("column", "value"), [("age", 140), ("weight", 500), ("diabetes", 2), ("crp", 600)]
+)
 def test_an_extreme_value_keeps_its_risk_and_is_marked(model, new, column, value):
     new.loc[0, column] = value
     scored, (message,) = score(model, new)
@@ -149,6 +152,13 @@ def test_a_large_shift_within_the_range_is_a_warning_and_beyond_it_a_question(st
     assert "times its median in training" in message
     with pytest.raises(ValueError, match="--keep crp"):
         study.model.score(new.assign(crp=new.crp * 10))
+
+
+def test_a_word_is_missing_if_training_had_words_but_a_marked_number_is_not(training, new):
+    table = training.assign(weight=["not weighed", *training.weight[1:]])
+    model = run_study(table, target="died", positive=True, models="logistic").model
+    scored, _ = score(model, new.head(2).assign(weight=["too ill", "160 H"]))
+    assert scored.not_scored.tolist() == ["", "weight cannot be read"]
 
 
 def test_a_sicker_cohort_marks_no_row_and_each_result_is_the_rows_own(model, training):

@@ -88,7 +88,7 @@ def test_the_users_work_is_a_question(study, name, is_edited):
     [
         ("a.csv", {"target": "sex", "positive": "F"}, "'outcome' = 'Event'"),
         ("a.csv", {"positive": "No event"}, "'outcome' = 'Event'"),
-        ("b.csv", {}, "another table, 'a.csv'"),
+        ("b.csv", {}, "another table, 'a'"),
     ],
 )
 def test_another_study_is_a_question(study, table, change, about):
@@ -121,10 +121,14 @@ def test_a_study_and_a_validation_never_replace_each_other(study):
     assert tree(".") == before
 
 
-@pytest.mark.parametrize("out", ["mine.csv", "mine.xlsx", "out/predictions.csv", "risks.csv"])
-def test_scores_replace_only_earlier_scores(study, capsys, out):
+@pytest.mark.parametrize(
+    "out", ["mine.csv", "mine.xlsx", "out/predictions.csv", "risks.csv", "others.csv"]
+)
+def test_scores_replace_only_earlier_scores(study, clinic, capsys, out):
     score = "score", "out/model.json", "a.csv", "--out"
     assert main([*score, "risks.csv"]) == 0
+    clinic[::-1].to_csv("b.csv", index=False)
+    assert main(["score", "out/model.json", "b.csv", "--out", "others.csv"]) == 0
     scored = Path("risks.csv").read_bytes()
     Path("risks.csv").write_bytes(scored.replace(b"not_scored", b"not_scored,my notes"))
     for name in "mine.csv", "mine.xlsx":

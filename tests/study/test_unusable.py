@@ -66,14 +66,14 @@ KEPT = {
 @pytest.mark.parametrize("name", LEFT_OUT)
 def test_what_is_no_predictor_is_left_out_and_not_quoted(prepare, clinic, name):
     kind, values = LEFT_OUT[name]
-    cohort = prepare(clinic.assign(**{name: values}, row=range(120)), group="row")
+    cohort = prepare(clinic.assign(**{name: values}, row=[0, *range(119)]), group="row")
     assert name not in cohort.X
     assert [(notice.column, notice.kind) for notice in cohort.notices] == [(name, kind)]
     assert not any(str(value) in repr(cohort) for value in values if len(str(value)) > 4)
 
 
 def test_predictors_that_resemble_those_are_kept(prepare, clinic):
-    assert set(KEPT) <= set(prepare(clinic.assign(**KEPT, row=range(120)), group="row").X)
+    assert set(KEPT) <= set(prepare(clinic.assign(**KEPT, row=[0, *range(119)]), group="row").X)
 
 
 def test_patients_numbered_in_order_are_recognised_under_any_name(prepare, clinic):

@@ -138,7 +138,7 @@ def test_another_file_format_outcome_and_missing_code_give_the_same(model, later
 
 
 def test_an_outcome_that_is_coded_the_other_way_round_is_noticed(model, later):
-    result = model.validate(later, positive="No event")
+    result = model.validate(later, positive="No event", keep="outcome")
     assert kinds(result) == {"reversed_outcome"}
     assert "events are rarer where the predicted risk is higher" in result._repr_html_()
 
@@ -199,6 +199,14 @@ def test_the_model_remembers_its_group_labels_and_codes(tmp_path):
     assert model.validate(later.set_index("who")).to_dict() == found
     with pytest.raises(ValueError, match="--positive Event died lost"):
         model.validate(later.replace({"well": "lost"}))
+    assert (
+        model.validate(later.replace({"died": "Y"}), positive=["Event", "died", "Y"]).to_dict()[
+            "auc"
+        ]
+        == found["auc"]
+    )
+    with pytest.raises(ValueError, match="--negative lost"):
+        model.validate(later.replace({"well": "lost", "No event": "lost"}))
     single = later.drop_duplicates("who").drop(columns="who")
     with pytest.raises(ValueError, match="group was 'who'"):
         model.validate(single)

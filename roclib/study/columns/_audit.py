@@ -12,11 +12,12 @@ from roclib.study._notices import Answer, Kind, Notice, keeping
 from roclib.study.columns._column import Mask
 
 LEAK_AUC = 0.95
-_GAP, _GAP_FOR_A_QUESTION, _TAIL, _FEWEST_DISTINCT = 3, 10, 0.1, 10
-_MOST_CODES = 10
-_NINES = [10**digits - 1 for digits in range(2, 10)]
+_GAP, _GAP_FOR_A_QUESTION, _GAP_AMONG_FEW, _FEWEST_DISTINCT = 3, 10, 30, 10
+_TAIL, _TAIL_FOR_A_QUESTION = 0.1, 0.4
+_MOST_CODES, _FEWEST_COPIES = 10, 5
+NINES = [10**digits - 1 for digits in range(2, 10)]
 _WIDE_CODES = [
-    *(sign * nines for nines in _NINES for sign in (1, -1)),
+    *(sign * nines for nines in NINES for sign in (1, -1)),
     *(-9, -8, -7, -88, -77, 77, 88, 98, 777, 888, 997, 998, 7777, 8888, 9998, 99.9, 999.9, -999.9),
 ]
 
@@ -57,7 +58,9 @@ def audit_score(
     )
 
 
-def usual_range(values: NDArray[np.float64], gap: float = _GAP) -> tuple[float, float]:
+def usual_range(
+    values: NDArray[np.float64], gap: float = _GAP, tail: float = _TAIL
+) -> tuple[float, float]:
     """The range without outliers, which are the values beyond a wide gap in either tail.
 
     A gap is wide if it is `gap` times the distance from its inner side to the median. A long tail
@@ -65,11 +68,13 @@ def usual_range(values: NDArray[np.float64], gap: float = _GAP) -> tuple[float, 
     """
 
     def is_usual(rising: NDArray[np.float64]) -> Mask:
-        distinct, (median, tail) = np.unique(rising), np.quantile(rising, [0.5, 1 - _TAIL])
-        inner = distinct[:-1]
+        distinct, (median, start) = np.unique(rising), np.quantile(rising, [0.5, 1 - tail])
+        inner, gaps = distinct[:-1], np.diff(distinct)
+        # Few values, such as grades, show their spread poorly, so their gap must be far wider.
         is_spread = np.cumsum(inner > median) >= _FEWEST_DISTINCT
-        is_gap = is_spread & (distinct[1:] > tail) & (np.diff(distinct) > gap * (inner - median))
-        return rising <= min(inner[is_gap], default=np.inf)
+        is_far = (inner > distinct[0]) & (gaps > _GAP_AMONG_FEW * (inner - distinct[0]))
+        is_wide = np.where(is_spread, gaps > gap * (inner - median), is_far & (inner >= median))
+        return rising <= min(inner[is_wide & (distinct[1:] > start)], default=np.inf)
 
     # Among positive values, only a log scale leaves room for a wide gap below them.
     usual = values[is_usual(values) & is_usual(-np.log(values) if values.min() > 0 else -values)]
@@ -80,14 +85,16 @@ def _strange_numbers(name: str, values: NDArray[np.float64]) -> Iterator[Notice]
     """A question about the values that seem codes for a missing value, and one about outliers."""
 
     def question(kind: Kind, finding: str, strange: Sequence[float], seen: str = "") -> Notice:
-        codes = tuple(f"{name}={value:.15g}" for value in strange[:_MOST_CODES])
-        as_missing = Answer("To read as missing", "--missing", codes)
-        answers = as_missing, keeping("If it is a true value", name)
+        codes = tuple(f"{name}={value:.15g}" for value in strange)
+        as_missing = [Answer("To read as missing", "--missing", codes)] * (
+            len(codes) <= _MOST_CODES
+        )
+        answers = *as_missing, keeping("If it is a true value", name)
         return Notice(name, kind, finding, size=1, seen=seen, answers=answers)
 
     codes = _missing_codes(values)
     others = values[~np.isin(values, codes)]
-    low, high = usual_range(others, _GAP_FOR_A_QUESTION)
+    low, high = usual_range(others, _GAP_FOR_A_QUESTION, _TAIL_FOR_A_QUESTION)
     usual = f"Its other values lie between {low:.6g} and {high:.6g}."
     if codes:
         rows = (f"{code:.10g} in {counted(np.sum(values == code), 'row')}" for code in codes)
@@ -107,7 +114,10 @@ def _missing_codes(values: NDArray[np.float64]) -> list[float]:
         code, others = distinct[place], ~is_wide & (distinct != distinct[place])
         if others.sum() > 1 and _stands_out(code, counts[place], distinct[others], counts[others]):
             codes.append(float(code))
-    return codes
+    # Any other number can be a code too, if several rows have it and it is far from the rest.
+    low, high = usual_range(values)
+    is_apart = (counts >= _FEWEST_COPIES) & ((distinct < low) | (distinct > high))
+    return sorted({*codes, *distinct[is_apart].tolist()})
 
 
 def _stands_out(code: float, count: int, others: NDArray[np.float64], counts: NDArray) -> bool:

@@ -16,8 +16,8 @@ from roclib.study.columns._outcome import LabelledRows, Labels, Roles, code_noti
 from roclib.study.columns._predictors import Predictor, read_predictors
 from roclib.study.columns._repeats import duplicate_rows, repeated_identifiers
 from roclib.study.columns._rules import ColumnRule
-from roclib.study.read._cells import find_column, find_columns
-from roclib.study.read._table import Reading, Source, read_table
+from roclib.study.read._cells import find_column, find_columns, one_or_many
+from roclib.study.read._table import Reading, Source, index_levels, read_table
 
 FEWEST_EVENTS = 10
 
@@ -103,7 +103,8 @@ def prepare_cohort(
     class of the result has at least 10 rows, in at least 10 groups.
     """
     wanted = [roles.target] if roles.group is None else [roles.target, roles.group]
-    kept = labelled_rows(read_table(table, wanted, reading), roles)
+    named = [*one_or_many(exclude), *one_or_many(roles.keep)]
+    kept = labelled_rows(read_table(table, wanted, reading, named), roles)
     names, codes = list(kept.table.columns), kept.codes
     declared = find_columns(categorical, names, "--categorical")
     excluded = find_columns(exclude, names, "--exclude")
@@ -126,8 +127,9 @@ def prepare_cohort(
     if codes.bare and not any(column.coded.any() for column in candidates):
         message = f"No value of any predictor is {listed(codes.bare)}, from --missing."
         notices.append(Notice(None, Kind.UNUSED_CODE, message))
-    if kept.group is None:
-        columns = [*candidates, *(Column(name, kept.table.columns[name]) for name in unwanted)]
+    if kept.groups is None or kept.groups.max() + 1 == len(kept.y):
+        unused = {name: kept.table.columns[name] for name in unwanted} | index_levels(kept.table)
+        columns = [*candidates, *(Column(name, cells) for name, cells in unused.items())]
         notices += repeated_identifiers(columns, X, kept.y, can_exclude=True)
         notices += duplicate_rows(X, kept.target)
 

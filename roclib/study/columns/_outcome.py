@@ -103,11 +103,12 @@ def labelled_rows(table: Table, roles: Roles, remembered: Labels | None = None) 
     if group in scores:
         raise ValueError(f"{quoted(group)} cannot be both the group and a score to compare.")
 
-    declared = _declared_labels(roles, codes.named.get(target, ()), remembered or Labels(()))
+    remembered = remembered or Labels(())
+    declared = _declared_labels(roles, codes.named.get(target, ()), remembered)
     outcome = _column(table, target, declared.missing)
     notices = [*table.notices, *code_notices(codes, [outcome])]
     notices += _discard_unknown(outcome, declared, table)
-    labels, question = _read_labels(outcome, declared, are_given=bool(one_or_many(roles.positive)))
+    labels, question = _read_labels(outcome, declared, remembered)
     is_event, is_other = (_rows_with(outcome, part) for part in (labels.positive, labels.negative))
     kept = is_event | is_other
     left_out, groups = {"no outcome": (~kept).sum()}, None
@@ -221,7 +222,7 @@ def _discard_unknown(outcome: Column, declared: Labels, table: Table) -> Iterato
 
 
 def _read_labels(
-    outcome: Column, declared: Labels, *, are_given: bool
+    outcome: Column, declared: Labels, remembered: Labels
 ) -> tuple[Labels, list[Notice]]:
     """The labels as the table spells them, and a question about any that has no meaning yet."""
     names, counts = outcome.labels()
@@ -240,16 +241,18 @@ def _read_labels(
     )
     # A later cohort need not have every label that the study had.
     absent = [label for key, label in positive.items() if key not in counts]
-    if len(absent) == len(positive) or (absent and are_given):
+    if len(absent) == len(positive) or not set(absent) <= set(remembered.positive):
         raise ValueError(
             f"--positive {quoted(absent[0])} does not occur in {target}, whose labels are "
             f"{listed([names[key] for key in found], MOST_OUTCOMES)}."
         )
     undecided = [key for key in found if key not in positive | negative]
     if undecided and negative.keys().isdisjoint(counts):
-        # One other label must be the non-event. Of several, the commonest serves the other checks.
+        # One other label must be the non-event, unless a model knows the non-event by another.
+        # Of several, the commonest serves the other checks until the question is answered.
         negative[undecided[0]] = names[undecided[0]]
-        undecided = undecided if len(undecided) > 1 else []
+        is_new = remembered.negative and declared.positive == remembered.positive
+        undecided = undecided if len(undecided) > 1 or is_new else []
     labels = Labels(tuple(positive.values()), tuple(negative.values()), declared.missing)
     if not undecided:
         return labels, []
@@ -262,7 +265,7 @@ def _read_labels(
             Answer(f"If {quoted(label)} is unknown", "--missing", (f"{outcome.name}={label}",)),
         ]
     sizes = ", ".join(f"{quoted(names[key])} ({counted(counts[key], 'row')})" for key in undecided)
-    finding = f"{target} has more than two labels, so each needs a meaning: {sizes}."
+    finding = f"These labels of {target} need a meaning: {sizes}."
     return labels, [
         Notice(outcome.name, Kind.SEVERAL_LABELS, finding, size=1, answers=tuple(answers))
     ]

@@ -178,10 +178,12 @@ def unusable_numbers(name: str, values: NDArray[np.float64]) -> Kind | None:
         return None
     if _DATE_NAME.fullmatch(_words(name)) and np.median(known) > 10_000:  # Days or seconds since.
         return Kind.DATE
-    if (distinct % 1).any():
-        return None
+    has_decimals = (distinct % 1).any()
     if _named_identifier(name, len(distinct), len(known)):
-        return Kind.IDENTIFIER
+        # Visits may be numbered 1.1 and 1.2, but an "index" with decimals is a measurement.
+        return None if has_decimals and "id" not in _words(name).split() else Kind.IDENTIFIER
+    if has_decimals:
+        return None
     if _are_packed_dates(distinct):
         return Kind.DATE
     return Kind.IDENTIFIER if _are_serial(known, distinct) or _are_long(known, distinct) else None
@@ -246,6 +248,8 @@ def _are_serial(values: NDArray[np.float64], distinct: NDArray[np.float64]) -> b
         return True
     # Nor do measurements avoid each other: by chance, this many pairs of them would be equal.
     if len(distinct) == len(values) and len(values) ** 2 / (2 * span) > _EQUAL_PAIRS:
+        return True
+    if len(values) >= 50 and (np.diff(values) > 0).all() and (values % 10).any():
         return True
     # Every patient may have the same number of visits, one after the other.
     runs = np.diff(np.flatnonzero(np.diff(values, prepend=np.nan, append=np.nan)))

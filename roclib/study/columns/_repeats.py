@@ -11,22 +11,23 @@ from roclib.study._notices import Answer, Kind, Notice, keeping
 from roclib.study.columns._column import Column, Mask
 from roclib.study.columns._predictors import is_identifier
 
-_FEWEST_PATIENTS = 20
+_FEWEST_PATIENTS = 10
 _MOST_TRAITS = 12
 _ALIKE = 0.25  # Two rows of a patient differ by at most this fraction of the usual difference.
 _CHANCE = 1e-5  # Strict, since every column is tested.
+_BEYOND_CHANCE = 200
 
 
 def repeated_identifiers(
     columns: Iterable[Column], X: pd.DataFrame, y: Mask, *, can_exclude: bool
 ) -> Iterator[Notice]:
     """A notice for each identifier that repeats or, failing that, for a column that acts as one."""
-    possible = [column for column in columns if _repeats(column) and not _has_decimals(column)]
-    found = {column: "seems to identify patients" for column in possible if is_identifier(column)}
+    possible = [column for column in columns if _repeats(column)]
+    found = {column: "seems to be an identifier" for column in possible if is_identifier(column)}
     if not found:
         traits = _traits(X)
         # An age can be the same in all of a patient's rows too, but it has fewer values.
-        for column in sorted(possible, key=_repeats):
+        for column in sorted((c for c in possible if not _has_decimals(c)), key=_repeats):
             if _joins_alike_rows(column, y, traits.drop(columns=column.name, errors="ignore")):
                 found = {column: "may identify patients, because rows that share a value are alike"}
                 break
@@ -93,11 +94,9 @@ def duplicate_rows(X: pd.DataFrame, target: str) -> Iterator[Notice]:
     agree = [
         (column.value_counts(normalize=True, dropna=False) ** 2).sum() for _, column in X.items()
     ]
-    # Columns depend on each other, so chance alone must fall very far short of one equal pair.
-    if np.log(agree).sum() + 2 * np.log(len(X)) > np.log(0.01):
-        return
     copies = X[X.notna().mean(axis=1) > 0.5].duplicated()
-    if count := int(copies.sum()):
+    # Columns depend on each other, so independent ones must give far fewer equal pairs.
+    if (count := int(copies.sum())) > _BEYOND_CHANCE * np.prod(agree) * len(X) ** 2 / 2:
         yield Notice(
             None,
             Kind.DUPLICATE_ROWS,

@@ -167,7 +167,9 @@ def evaluate(
         held_out=held_out,
         notices=notices,
         saved=_saved_model(model, cohort, scorer, decision, headline, notices),
-        card=_explanations.card(scorer, decision.calibrator, sample) if scorer.card else None,
+        card=_explanations.card(scorer, decision.calibrator, sample, private)
+        if scorer.card
+        else None,
     )
 
 

@@ -1,6 +1,7 @@
 """What drives the score: the formula, the scorecard, weight profiles and impact curves."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -54,19 +55,24 @@ def formula(scorer: Scorer, calibrator: Calibrator, sample: Sample) -> Formula |
     )
 
 
-def card(scorer: Scorer, calibrator: Calibrator, sample: Sample) -> Card:
+def card(scorer: Scorer, calibrator: Calibrator, sample: Sample, private: Collection[int]) -> Card:
     """A scorecard in its estimator's own words. It must have been fitted on all rows."""
     assert scorer.card is not None
     names = scorer.card._questions({rule.name: rule.unit for rule in sample.rules})
     points, table = scorer.card.items_["points"].tolist(), scorer.card.risk_table_
     events, others = table["positives"], table["rows"] - table["positives"]
-    return Card(
+    card = Card(
         items=tuple(
             CardItem(item=name, points=worth, holds_if_missing=feature.kind == "missing")
             for name, worth, feature in zip(names, points, scorer.features, strict=True)
         ),
         totals=tuple(table["total"].tolist()),
         risks=tuple(calibrator.risks(table["total"]).tolist()),
+    )
+    if any(feature.column in private for feature in scorer.features):
+        return card
+    return replace(
+        card,
         rows=tuple(table["rows"].tolist()),
         events=tuple(events.tolist()),
         sensitivities=tuple((1 - (events.cumsum() - events) / events.sum()).tolist()),

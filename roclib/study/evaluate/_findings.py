@@ -108,7 +108,7 @@ class ComparedScore:
 
     column: str
     rows: int
-    events: int
+    events: int | None  # None if subtraction might give a hidden subgroup's
     auc: Estimate | None = None  # None, like the next two, if a class is in fewer than two groups
     model_auc: Estimate | None = None
     difference: Estimate | None = None  # the model's AUC minus the existing score's
@@ -227,16 +227,16 @@ class Card:
     """A scorecard's items, and the calibrated risk of each possible total.
 
     The other fields describe the rows that the card was fitted to. Each total's rates are those of
-    a threshold at that total.
+    a threshold at that total. They are empty if they could describe a hidden subgroup.
     """
 
     items: tuple[CardItem, ...]
     totals: tuple[int, ...]
     risks: tuple[float, ...]
-    rows: tuple[int, ...]
-    events: tuple[int, ...]
-    sensitivities: tuple[float, ...]
-    specificities: tuple[float, ...]
+    rows: tuple[int, ...] = ()
+    events: tuple[int, ...] = ()
+    sensitivities: tuple[float, ...] = ()
+    specificities: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -65,6 +65,10 @@ def measure(
     )
     parts = rows_of_subgroups(subgroups or {})
     hidden = hidden_subgroups(parts, y, groups)
+    if hidden:  # The rows without an existing score could be exactly a hidden subgroup.
+        others = tuple(
+            other if other.rows == len(y) else replace(other, events=None) for other in others
+        )
     return Performance(
         rows=len(y),
         events=int(y.sum()),

@@ -91,7 +91,7 @@ def validate(
     shifts = tuple(_shifts(saved, X))
     notices += [*performance.notices, *_cohort_notices(saved, kept, shifts)]
     if performance.auc and performance.auc.high < 0.5:
-        notices.append(_reversed_outcome(kept, performance.auc.value, roles))
+        notices.append(_reversed_outcome(kept, performance.auc.value))
     cohort = cohort_from(
         kept, X=X, rules=saved.rules, columns=(), notices=settle(notices, kept.keep)
     )
@@ -164,7 +164,7 @@ def _column_notices(
         )
 
 
-def _reversed_outcome(kept: LabelledRows, auc: float, roles: Roles) -> Notice:
+def _reversed_outcome(kept: LabelledRows, auc: float) -> Notice:
     present = set(map(label_key, kept.table.columns[kept.target].unique()))
     positive, negative = (
         tuple(label for label in labels if label_key(label) in present)
@@ -174,8 +174,7 @@ def _reversed_outcome(kept: LabelledRows, auc: float, roles: Roles) -> Notice:
         None,
         Kind.REVERSED_OUTCOME,
         f"The model's AUC is only {auc:.2f}, so the outcome may be coded in the opposite way.",
-        f"Check that {listed(positive)} means an event here.",
-        size=not one_or_many(roles.positive),  # To give --positive is to answer.
+        size=1,
         answers=(
             Answer(f"If {listed(negative)} means an event", "--positive", negative),
             keeping(f"If {listed(positive)} does", kept.target),

@@ -11,6 +11,7 @@ from scipy.special import bdtrc
 
 from roclib.study._messages import counted, listed, percent, quoted
 from roclib.study._notices import Kind, Notice, keeping
+from roclib.study.columns._audit import NINES
 from roclib.study.columns._column import Column, Mask
 from roclib.study.columns._rules import (
     OTHER,
@@ -102,14 +103,19 @@ def _numbers(
     values, causes = read_numbers(column, rule, mark)
     faulty = [] if rule.has_words else [Kind.NOT_A_NUMBER, Kind.INFINITE]
     faulty += [Kind.DOUBTFUL_SIGN] * bool(limits and limits.usual[0] >= 0)
-    # A single cell stops only its own row, so none of these notices is a question.
-    notices = [
-        replace(n, size=0, advice=_NO_RISK if n.kind in faulty and not is_kept else n.advice)
-        for n in number_notices(column, rule, causes)
-    ]
     is_text = np.zeros(len(column.values), bool)
     for kind in faulty:
         is_text |= causes[kind]
+    # Words among the training numbers were missing values, but "60 H" holds a value.
+    for place in np.flatnonzero(causes[Kind.NOT_A_NUMBER] & ~is_text):
+        is_text[place] = any(map(str.isdigit, str(column.values[place])))
+    # A single cell stops only its own row, so none of these notices is a question.
+    notices = [
+        replace(
+            n, size=0, advice=n.advice if is_kept or not is_text[causes[n.kind]].any() else _NO_RISK
+        )
+        for n in number_notices(column, rule, causes)
+    ]
     unreadable, nowhere = is_text[column.positions], np.zeros(len(values), bool)
     unusual = marked = impossible = nowhere
     if limits:
@@ -117,6 +123,7 @@ def _numbers(
             (values < low) | (values > high)
             for low, high in (limits.usual, limits.ordinary, limits.possible)
         )
+        impossible = impossible | (marked & np.isin(np.abs(values), NINES))
         notices += _range_notices(
             column, values, marked, nowhere if is_kept else impossible, limits
         )
@@ -231,5 +238,7 @@ def _changed(column: Column, problem: str, seen: str) -> Notice:
         f"{quoted(column.name)} {problem}.",
         size=1,
         seen=seen,
-        answers=(keeping("If the column is right as it is", column.name),),
+        answers=(
+            keeping("To go on, with any unknown or unreadable value as missing", column.name),
+        ),
     )

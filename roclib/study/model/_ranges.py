@@ -21,7 +21,7 @@ _MARGIN = 0.95
 # Limits for a model without ranges, in standard deviations (SDs).
 _USUAL_SDS, _FEWEST_SDS, _MOST_SDS, _LOG_SDS, _SDS_ABOVE_ZERO = 3, 6, 30, 5, 2
 # An impossible value is at least this many times the largest usual one, or as far below the least.
-_LEAST_FACTOR, _MOST_FACTOR, _FACTOR_BELOW = 3, 30, 10
+_LEAST_FACTOR, _MOST_FACTOR, _FACTOR_BELOW = 6, 30, 10
 
 
 class NumericSummary(Struct, frozen=True, kw_only=True):
@@ -105,7 +105,9 @@ def limits_of(summary: Summary | None, features: Sequence[Feature]) -> Limits | 
         seen = usual = ordinary = _from_moments(mean, sd)
         described = f"had mean {mean:.4g} and standard deviation {sd:.4g}"
     if is_binary := math.isclose(sd * sd, mean * (1 - mean)) and usual == (0, 1):
-        return Limits(usual, usual, seen, median, is_binary, "were 0 and 1")
+        return Limits(
+            usual, usual, (0, max(seen[1], _LEAST_FACTOR)), median, is_binary, "were 0 and 1"
+        )
     if summary is None:  # The bulk of the values stands in for their range.
         top = mean + _USUAL_SDS * sd if mean > _SDS_ABOVE_ZERO * sd else usual[1]
         seen = usual = max(usual[0], mean - _USUAL_SDS * sd), top

@@ -13,7 +13,7 @@ from roclib.study.read._cells import Formatted, name_key
 
 _PLAIN_NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE][+-]\d+)?", re.A)
 # As a number, such a code would lose some of its digits: 038.9, 250.00, or a very long one.
-_CODE = re.compile(r"0\d+([.,]\d+)?|\d+[.,]\d+0|\d{16,}", re.A)
+_CODE = re.compile(r"-?0\d+([.,]\d+)?|\d+[.,]\d+0|\d{16,}", re.A)
 
 
 def with_results(cells: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
@@ -39,6 +39,8 @@ def typed_cells(rows: ScoredRows) -> pd.DataFrame:
         kind, texts = kinds.get(name_key(name)), cells.str.strip()
         if kind == "category" or (kind is None and texts.str.fullmatch(_CODE).any()):
             continue
+        if kind is None and rows.table.expects_point and texts.str.contains(",").any():
+            continue  # 1,2 may be a list of answers.
         rule, plain = ColumnRule(str(name), "numeric"), texts.str.fullmatch(_PLAIN_NUMBER)
         with suppress(ValueError):  # A column whose decimal mark is in doubt stays text.
             numbers = read_numbers(Column(rule.name, cells), rule, rows.mark)[0]

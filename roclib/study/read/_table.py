@@ -392,11 +392,19 @@ def _from_frame(frame: pd.DataFrame, wanted: Collection[str]) -> Table:
     numbers = range(1, len(frame) + 1)
     table = _named(frame, numbers, True, [])
     # An index of patients is a natural group, but no index is a predictor unless it is asked for.
-    absent = set(wanted) - set(map(name_key, table.columns))
-    for level, name in enumerate(frame.index.names):
-        if name is not None and name_key(name) in absent:
-            table.columns[tidy(name)] = pd.Series(frame.index.get_level_values(level), numbers)
+    table.columns.update({n: c for n, c in index_levels(table).items() if name_key(n) in wanted})
     return table
+
+
+def index_levels(table: Table) -> dict[str, pd.Series]:
+    """The named levels of a DataFrame's index that are not among the table's columns."""
+    index, taken = table.cells.index, set(map(name_key, table.columns))
+    numbers = next((cells.index for cells in table.columns.values()), None)
+    return {
+        tidy(name): pd.Series(index.get_level_values(level), numbers)
+        for level, name in enumerate(index.names)
+        if name is not None and name_key(name) not in taken
+    }
 
 
 def _named(

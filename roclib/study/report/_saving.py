@@ -41,13 +41,16 @@ class Analysis:
     kind: str  # "study" or "validation"
     target: str
     positive: tuple[str, ...]
-    table: str | None  # the name of its file
+    table: str | None  # the name of its file without the suffix, and of its sheet
     inputs: tuple[Path, ...]  # the files that it reads
 
     @classmethod
-    def of(cls, kind: str, table: object, target: object, positive: object) -> Self:
+    def of(
+        cls, kind: str, table: object, target: object, positive: object, sheet: object = None
+    ) -> Self:
         inputs, labels = input_paths(table), tuple(map(str, one_or_many(positive)))
-        return cls(kind, str(target), labels, inputs[0].name if inputs else None, inputs)
+        name = inputs[0].stem + ("" if sheet is None else f", sheet {sheet}") if inputs else None
+        return cls(kind, str(target), labels, name, inputs)
 
 
 class _Manifest(msgspec.Struct):
@@ -210,7 +213,7 @@ def _in_the_way(
         label_key(results.positive) not in map(label_key, analysis.positive)
     ):
         problem = f"a {kind} of {quoted(results.target)} = {quoted(results.positive)}"
-    elif table and analysis.table and Path(table).stem != Path(analysis.table).stem:
+    elif table not in (None, analysis.table):
         problem = f"a {kind} of another table, {quoted(table)}"
     else:
         return earlier, []

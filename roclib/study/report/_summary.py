@@ -3,6 +3,8 @@
 import math
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
 
 from roclib.study._messages import counted, listing, percent, printable, sentence_case, shorten
 from roclib.study._notices import Kind, Notice, by_kind
@@ -39,8 +41,10 @@ _SUSPECTED_LEAK = (
 )
 
 
-def source(name: str | None) -> str:
-    return f"The table was read from {name}." if name else ""
+def source(table: object) -> str:
+    return (
+        f"The table was read from {Path(table).name}." if isinstance(table, str | PathLike) else ""
+    )
 
 
 def outcome(cohort: Cohort) -> str:

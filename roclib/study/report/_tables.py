@@ -140,7 +140,12 @@ def validated_auc(auc: Estimate | None, study: Estimate | None) -> pd.DataFrame:
 
 def existing_scores(performance: Performance) -> pd.DataFrame:
     rows = (
-        (o.column, o.rows, o.events, *map(_estimate, (o.auc, o.model_auc, o.difference)))
+        (
+            o.column,
+            o.rows,
+            _NONE if o.events is None else o.events,
+            *map(_estimate, (o.auc, o.model_auc, o.difference)),
+        )
         for o in performance.compared
     )
     estimates = (f"{name} ({CI})" for name in ("Its AUC", "Model's AUC", "Model minus score"))
@@ -277,7 +282,7 @@ def card_risks(card: Card, threshold: float) -> pd.DataFrame:
 def card_totals(card: Card, unit: str) -> pd.DataFrame:
     """`unit` is the heading for the number of rows."""
     rates = map(percent, card.sensitivities), map(percent, card.specificities)
-    rows = zip(map(digits, card.totals), card.rows, card.events, *rates, strict=True)
+    rows = zip(map(digits, card.totals), card.rows, card.events, *rates, strict=False)
     return _table(["Total", unit, "Events", "Sensitivity", "Specificity"], rows)
 
 
