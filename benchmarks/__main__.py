@@ -18,7 +18,7 @@ from pathlib import Path
 
 from llvmlite.binding import get_host_cpu_name
 
-from benchmarks import one_thread, scorecards, study, whole_machine
+from benchmarks import one_thread, release, scorecards, study, whole_machine
 from benchmarks.measure import Report
 from rocbook.timings import benchmark_results, results_file
 
@@ -40,8 +40,8 @@ def _machine() -> dict[str, object]:
 
 def main(wanted: list[str]) -> None:
     # The study is first: a child's peak memory starts from its parent's, which later grows.
-    jobs = *study.SECTIONS, *whole_machine.SECTIONS, *one_thread.SECTIONS, *scorecards.SECTIONS
-    sections = {job.__name__: job for job in jobs}
+    modules = study, whole_machine, one_thread, scorecards, release
+    sections = {job.__name__: job for module in modules for job in module.SECTIONS}
     if unknown := set(wanted) - set(sections):
         sys.exit(f"No section {', '.join(sorted(unknown))}; there are {', '.join(sections)}.")
     report = Report()

@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from benchmarks import baselines, peers, problems
+from benchmarks import arithmetic, baselines, peers, problems
 from benchmarks.measure import Contenders, Report, peak_memory, race, speed_up
 from rocbook.benchmark.methods import logistic, recommended_roger
 from roclib import RogerClassifier, SplitErrorMLP, auc
@@ -148,6 +148,8 @@ def networks(report: Report) -> None:
     report.add(work, "speed-up over NumPy", speed_up(rows, "numpy"), ("at least", 10))
     report.add(work, "speed-up over JAX", speed_up(rows, "jax"), ("at least", 4))
     report.add(work, "speed-up over scikit-learn", speed_up(rows, "sklearn"))
+    rate = statistics.geometric_mean(arithmetic.operations(row) / row["roclib"] for row in rows)
+    report.add(work, "share of the arithmetic limit", rate / arithmetic.limit())
 
     job = *problems.gaussians(50_000, 30), 10, 300
     fits = {"roclib": partial(fit_network, *job), "numpy": partial(baselines.numpy_network, *job)}

@@ -10,6 +10,15 @@ if TYPE_CHECKING:
 
 # From Okabe and Ito's palette, which survives colour blindness.
 BLUE, VERMILION = "#0072B2", "#D55E00"
+# For several models in one panel. The dashes tell them apart in black and white.
+LINE_STYLES: list[dict[str, Any]] = [
+    {"color": BLUE, "linestyle": "-"},
+    {"color": VERMILION, "linestyle": "--"},
+    {"color": "#009E73", "linestyle": "-."},
+    {"color": "#CC79A7", "linestyle": (0, (5, 1))},
+    {"color": "#E69F00", "linestyle": (0, (3, 1, 1, 1, 1, 1))},
+    {"color": "#222222", "linestyle": (0, (1, 1))},
+]
 
 
 def axes_or_new(ax: "Axes | None", size: tuple[float, float]) -> "Axes":
@@ -25,6 +34,11 @@ def literal(name: object) -> str:
     return str(name).replace("$", r"\$")
 
 
+def legend_label(name: object) -> str:
+    """A literal label, without the leading underscores that would keep it out of a legend."""
+    return literal(name).lstrip("_")
+
+
 def with_defaults(style: dict[str, Any], **defaults: Any) -> dict[str, Any]:
     """The caller's line options over the defaults, with short names such as `lw` spelt out."""
     from matplotlib.cbook import normalize_kwargs
@@ -37,8 +51,7 @@ def draw_line(
     ax: "Axes", x: ArrayLike, y: ArrayLike, label: str | None, default: str, style: dict[str, Any]
 ) -> "Line2D":
     """Draw one line, under the caller's label or else a default that may hold a column's name."""
-    # matplotlib leaves a label that starts with an underscore out of the legend.
-    return ax.plot(x, y, label=literal(default).lstrip("_") if label is None else label, **style)[0]
+    return ax.plot(x, y, label=legend_label(default) if label is None else label, **style)[0]
 
 
 def show_legend(ax: "Axes", place: Any, last: tuple[str, ...] = ()) -> None:

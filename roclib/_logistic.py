@@ -39,10 +39,6 @@ def tuned_logistic(cv: object = 4, *, scoring: object = "neg_log_loss") -> Logis
     return model
 
 
-def chosen_cost(fitted: LogisticRegressionCV) -> float:
-    return float(np.ravel(1 / fitted.alpha_ if _HAS_ALPHA else fitted.C_)[0])
-
-
 def fixed_logistic(cost: float) -> LogisticRegression:
     penalty = {"alpha": 1 / cost} if _HAS_ALPHA else {"C": cost}
     return LogisticRegression(**penalty, solver=_SOLVER, tol=_TOLERANCE)

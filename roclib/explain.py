@@ -1,6 +1,6 @@
 """Two ways to see how a score depends on the features, from sections 5.3 and 5.4 of Sebag et al."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -66,18 +66,28 @@ class Impact:
         """
         ax = axes_or_new(ax, (5.5, 4))
         rank, name = np.arange(1, len(self.low) + 1), literal(self.name) if label is None else label
+        lines = {}
         for end, scores, colour, dashes, marker in (
             ("Highest", self.high, VERMILION, "-", "^"),
             ("Lowest", self.low, BLUE, "--", "v"),
         ):
             marker = marker if len(rank) <= 40 else "None"
             options = with_defaults(style, color=colour, linestyle=dashes, marker=marker)
-            ax.plot(rank, scores, label=f"{end} {name}", **options)
-        ax.axhline(self.median, color="0.4", linestyle=":", label="Median of all rows")
+            lines[f"{end} {name}"] = scores, options
+        draw_impact(ax, rank, lines, self.median)
         ax.set(xlabel="Rank within the group", ylabel="Score")
         ax.locator_params(axis="x", integer=True)
-        ax.legend()
         return ax
+
+
+def draw_impact(
+    ax: "Axes", x: NDArray, lines: Mapping[str, tuple[NDArray, dict[str, Any]]], median: float
+) -> None:
+    """Draw each group's sorted scores, given with their line options, and the median of all."""
+    for label, (scores, options) in lines.items():
+        ax.plot(x, scores, label=label, **options)
+    ax.axhline(median, color="0.4", linestyle=":", label="Median of all rows")
+    ax.legend()
 
 
 def impact(
@@ -152,20 +162,38 @@ class WeightProfiles:
     def __repr__(self) -> str:
         return f"<WeightProfiles: {len(self.weights)} runs, {self.weights.shape[1]} features>"
 
-    def plot(self, *, ax: "Axes | None" = None, label: str | None = None, **style: Any) -> "Axes":
+    def plot(
+        self,
+        *,
+        ax: "Axes | None" = None,
+        label: str | None = None,
+        horizontal: bool = False,
+        **style: Any,
+    ) -> "Axes":
         """Draw one line per run across the features, with their median, and return the axes.
 
-        `label` and matplotlib's line options apply to the lines of the runs.
+        `label` and matplotlib's line options apply to the lines of the runs. With `horizontal`,
+        each feature has a row, which suits long names.
         """
         names = [literal(name) for name in self.weights.columns]
-        ax = axes_or_new(ax, (min(max(6, 0.25 * len(names)), 30), 4.5))
+        size = min(max(6, 0.25 * len(names)), 30), 4.5
+        ax, places = axes_or_new(ax, (6, size[0]) if horizontal else size), np.arange(len(names))
+
+        def draw(weights: NDArray, **options: Any) -> Any:
+            return ax.plot(*((weights, places) if horizontal else (places, weights)), **options)
+
         options = with_defaults(style, color=BLUE, alpha=0.35, linewidth=1)
-        runs = ax.plot(self.weights.to_numpy().T, **options)
-        runs[0].set_label("One run" if label is None else label)
-        ax.plot(self.weights.median().to_numpy(), "o", color="black", markersize=4, label="Median")
-        ax.axhline(0, color="0.4", linewidth=1)
-        ax.set_xticks(range(len(names)), names, rotation=60, ha="right", rotation_mode="anchor")
-        ax.set(xlabel="Feature", ylabel="Weight")
+        draw(self.weights.to_numpy().T, **options)[0].set_label(label or "One run")
+        medians = self.weights.median().to_numpy()
+        draw(medians, marker="o", linestyle="None", color="black", markersize=4, label="Median")
+        (ax.axvline if horizontal else ax.axhline)(0, color="0.4", linewidth=1)
+        if horizontal:
+            ax.set_yticks(places, names)
+            ax.set(xlabel="Weight", ylabel="Feature", ylim=(len(names) - 0.5, -0.5))
+            ax.grid(axis="y", color="0.9")
+        else:
+            ax.set_xticks(places, names, rotation=60, ha="right", rotation_mode="anchor")
+            ax.set(xlabel="Feature", ylabel="Weight")
         ax.legend()
         return ax
 

@@ -75,9 +75,10 @@ def run(site, tmp_path):
 
 
 def test_the_readme_example_runs_with_its_data(run):
-    example = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)[1]
-    results = run(sys.executable, "-W", "error::UserWarning", "-c", example).splitlines()
-    areas = [float(re.search(r"auc=([\d.]+)", line)[1]) for line in results]
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
+    printed = run(sys.executable, "-W", "error::UserWarning", "-c", "\n".join(examples[:2]))
+    assert "logistic minus naive Bayes" in printed
+    areas = [float(area) for area in re.findall(r"auc=([\d.]+)", printed)]
     assert len(areas) == 2
     assert min(areas) > 0.75
 

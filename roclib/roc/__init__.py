@@ -4,6 +4,7 @@ from roclib.roc._auc import auc
 from roclib.roc._average import AverageCurve, mean_curve, median_curve
 from roclib.roc._curve import OperatingPoint, RocCurve, roc_curve
 from roclib.roc._curve_uncertainty import RocBand, guaranteed_threshold, roc_band
+from roclib.roc._evaluation import Evaluation, evaluate
 from roclib.roc._intervals import (
     AucComparison,
     AucInterval,
@@ -12,6 +13,7 @@ from roclib.roc._intervals import (
     compare_auc_unpaired,
     summarize,
 )
+from roclib.roc._outcomes import censoring_weights
 from roclib.roc._risks import Calibration, DecisionCurve, calibration, decision_curve
 
 __all__ = [
@@ -20,15 +22,18 @@ __all__ = [
     "AverageCurve",
     "Calibration",
     "DecisionCurve",
+    "Evaluation",
     "OperatingPoint",
     "RocBand",
     "RocCurve",
     "auc",
     "auc_interval",
     "calibration",
+    "censoring_weights",
     "compare_auc",
     "compare_auc_unpaired",
     "decision_curve",
+    "evaluate",
     "guaranteed_threshold",
     "mean_curve",
     "median_curve",

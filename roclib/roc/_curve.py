@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from roclib._checks import check_positive, check_range, check_share
+from roclib._checks import as_number, check_positive, check_range, check_share
 from roclib._drawing import axes_or_new, draw_line, finish_square
 from roclib.roc._inputs import (
     as_numbers,
     as_positive_mask,
+    as_printed,
     as_scores,
     as_weights,
     check_row_order,
@@ -172,10 +173,24 @@ class OperatingPoint:
     threshold: float
     sensitivity: float
     specificity: float
-    _class_sizes: InitVar[ClassSizes] = None  # Not a field, so a table of points omits it.
+    # These are not fields, so a table of points omits them.
+    _class_sizes: InitVar[ClassSizes] = None
+    _prevalence: InitVar[float] = math.nan
 
-    def __post_init__(self, _class_sizes: ClassSizes) -> None:
-        object.__setattr__(self, "_class_sizes", _class_sizes)
+    def __post_init__(self, _class_sizes: ClassSizes, _prevalence: float) -> None:
+        vars(self).update(_class_sizes=_class_sizes, _prevalence=_prevalence)
+
+    @property
+    def ppv(self) -> float:
+        """The positive predictive value at the sample's prevalence, or NaN if it is undefined."""
+        true_positives, _, false_positives, _ = self._shares()
+        return true_positives / ((true_positives + false_positives) or math.nan)
+
+    @property
+    def npv(self) -> float:
+        """The negative predictive value at the sample's prevalence, or NaN if it is undefined."""
+        _, false_negatives, _, true_negatives = self._shares()
+        return true_negatives / ((true_negatives + false_negatives) or math.nan)
 
     @property
     def sensitivity_interval(self) -> tuple[float, float]:
@@ -185,12 +200,28 @@ class OperatingPoint:
         optimistic if the threshold was chosen on the same examples. A whole `sample_weight` of
         k counts as k examples; with fractional weights, this raises a ValueError.
         """
-        return _wilson_interval(self.sensitivity, self._sizes()[0])
+        return wilson_interval(self.sensitivity, self._sizes()[0])
 
     @property
     def specificity_interval(self) -> tuple[float, float]:
         """Wilson's 95% confidence interval for the specificity, with the same assumptions."""
-        return _wilson_interval(self.specificity, self._sizes()[1])
+        return wilson_interval(self.specificity, self._sizes()[1])
+
+    @property
+    def ppv_interval(self) -> tuple[float, float]:
+        """Wilson's 95% confidence interval for `ppv`, with the same assumptions."""
+        return wilson_interval(self.ppv, sum(self._sizes()) * sum(self._shares()[::2]) or math.nan)
+
+    @property
+    def npv_interval(self) -> tuple[float, float]:
+        """Wilson's 95% confidence interval for `npv`, with the same assumptions."""
+        return wilson_interval(self.npv, sum(self._sizes()) * sum(self._shares()[1::2]) or math.nan)
+
+    def _shares(self) -> tuple[float, float, float, float]:
+        """The fractions of true positives, false negatives, false positives and true negatives."""
+        positives, tpr, tnr = vars(self)["_prevalence"], self.sensitivity, self.specificity
+        negatives = 1 - positives
+        return positives * tpr, positives * (1 - tpr), negatives * (1 - tnr), negatives * tnr
 
     def _sizes(self) -> tuple[float, float]:
         if (sizes := vars(self)["_class_sizes"]) is None:
@@ -202,7 +233,7 @@ class OperatingPoint:
         return sizes
 
 
-def _wilson_interval(rate: float, n: float) -> tuple[float, float]:
+def wilson_interval(rate: float, n: float) -> tuple[float, float]:
     """The true rates from which the observed one is at most 1.96 standard errors away."""
     added = _Z_95**2 / n
     centre = (rate + added / 2) / (1 + added)
@@ -231,6 +262,25 @@ class RocCurve(Polyline):
     _false_positives: Floats
     _true_positives: Floats
     _class_sizes: ClassSizes
+    _score_type: type | None  # None in a convex hull, which lacks some of the thresholds
+
+    def point_at(self, threshold: float) -> OperatingPoint:
+        """The operating point of a threshold that was chosen elsewhere.
+
+        Examples
+        --------
+        >>> point = roc_curve([0, 1, 0, 1], [1, 2, 3, 4]).point_at(1.5)
+        >>> point, round(point.ppv, 2)
+        (OperatingPoint(threshold=1.5, sensitivity=1.0, specificity=0.5), 0.67)
+        """
+        if math.isnan(as_number(threshold)):
+            raise ValueError(f"threshold must be a number, not {threshold!r}.")
+        if self._score_type is None:
+            raise ValueError("A convex hull lacks some thresholds. Use the whole curve's point_at.")
+        # The float32 score 0.7 is a little less than 0.7, but must reach that threshold.
+        cuts = as_printed(self.thresholds.astype(self._score_type))
+        reached = np.count_nonzero((cuts >= threshold) | (self.thresholds >= threshold))
+        return self._point(int(reached) - 1, float(threshold))
 
     def best_point(
         self, *, cost_ratio: float | None = None, prevalence: float | None = None
@@ -315,13 +365,15 @@ class RocCurve(Polyline):
                 corners.pop()
             corners.append(new)
         thresholds = self.thresholds[corners]
-        return _from_counts(thresholds, x[corners], y[corners], self._class_sizes, self._name)
+        return _from_counts(thresholds, x[corners], y[corners], self._class_sizes, self._name, None)
 
-    def _point(self, index: int) -> OperatingPoint:
-        negatives = self._false_positives[-1]
+    def _point(self, index: int, threshold: float | None = None) -> OperatingPoint:
+        positives, negatives = self._true_positives[-1], self._false_positives[-1]
         specificity = (negatives - self._false_positives[index]) / negatives
         rates = float(self.tpr[index]), float(specificity)
-        return OperatingPoint(float(self.thresholds[index]), *rates, self._class_sizes)
+        threshold = float(self.thresholds[index]) if threshold is None else threshold
+        prevalence = float(positives / (positives + negatives))
+        return OperatingPoint(threshold, *rates, self._class_sizes, prevalence)
 
 
 def wanted_rate(
@@ -383,6 +435,7 @@ def roc_curve(
         true_positives=np.append(0.0, np.cumsum(weight * positive)[last_of_its_score]),
         class_sizes=class_sizes,
         name=name_of(score),
+        score_type=scores.dtype.type if scores.dtype.kind == "f" else np.float64,
     )
 
 
@@ -402,6 +455,7 @@ def _from_counts(
     true_positives: Floats,
     class_sizes: ClassSizes,
     name: str | None,
+    score_type: type | None,
 ) -> RocCurve:
     negatives, positives = float(false_positives[-1]), float(true_positives[-1])
     return RocCurve(
@@ -412,5 +466,6 @@ def _from_counts(
         _false_positives=false_positives,
         _true_positives=true_positives,
         _class_sizes=class_sizes,
+        _score_type=score_type,
         _name=name,
     )

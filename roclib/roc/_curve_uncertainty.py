@@ -189,4 +189,5 @@ def guaranteed_threshold(
         threshold = np.nextafter(ordered[-1 - given_up], np.inf)
     predicted = scores >= threshold
     rates = float(predicted[positive].mean()), float((~predicted[~positive]).mean())
-    return OperatingPoint(float(threshold), *rates, (int(positive.sum()), int((~positive).sum())))
+    sizes = int(positive.sum()), int((~positive).sum())
+    return OperatingPoint(float(threshold), *rates, sizes, float(positive.mean()))

@@ -1,6 +1,7 @@
 """Turn what users pass as labels, scores and weights into arrays that can be trusted."""
 
 from collections import Counter
+from collections.abc import Hashable, Mapping
 from itertools import pairwise
 from numbers import Real
 from typing import Any
@@ -125,6 +126,19 @@ def as_group_numbers(groups: ArrayLike, positive: NDArray[np.bool_]) -> NDArray[
 def name_of(values: object) -> str | None:
     name = values.name if isinstance(values, pd.Series) else None
     return None if name is None else str(name)
+
+
+def named_columns(name: str, table: Any, default: str) -> list[tuple[Hashable, ArrayLike]]:
+    """The columns of a DataFrame, a dictionary or a matrix; or a single one, with its name."""
+    if hasattr(table, "columns") and not isinstance(table, pd.DataFrame):  # As in polars.
+        table = {label: table[label] for label in table.columns}
+    elif not isinstance(table, pd.DataFrame | Mapping):
+        label = getattr(table, "name", None)
+        single = {default if label is None else label: table}
+        table = pd.DataFrame(table) if np.ndim(table) == 2 else single
+    if not (columns := list(table.items())):
+        raise ValueError(f"{name} has no columns.")
+    return columns
 
 
 def check_row_order(**arguments: object) -> None:

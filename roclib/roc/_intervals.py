@@ -2,8 +2,9 @@
 
 import math
 import warnings
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -12,13 +13,15 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr, stdtr
 
 from roclib._checks import check_choice
-from roclib.roc._delong import Groups, mean_and_variance, normal_quantile, student_quantile
-from roclib.roc._inputs import as_group_numbers, as_scores, as_two_of_each, check_row_order
+from roclib.roc._delong import mean_and_variance, normal_quantile, student_quantile
+from roclib.roc._inputs import as_scores, check_row_order, named_columns
+from roclib.roc._outcomes import Mask, Outcomes, as_outcomes
 from roclib.roc._score_interval import AucEstimate, difference_interval, estimate_auc
 
 Method = Literal["score", "delong"]
 _METHODS = "score", "delong"
 _ENOUGH_FOR_DELONG = 30  # examples of each class, in a paired test
+_as_outcomes = partial(as_outcomes, needs_two_for="DeLong's variance")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,6 +77,7 @@ def auc_interval(
     pos_label: object = None,
     level: float = 0.95,
     groups: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
     method: Method = "score",
 ) -> AucInterval:
     """The AUC with a confidence interval. The score must not have been fitted to these examples.
@@ -88,6 +92,10 @@ def auc_interval(
         Each example's cluster, such as the patient in a dataset of visits. Examples in one group
         may be correlated, and the variance is then that of Obuchowski (1997). The AUC does not
         change. Without `groups`, the examples must be independent.
+    sample_weight : array-like of shape (n,), optional
+        Sampling weights, such as those of :func:`censoring_weights`. They are not counts of
+        examples: doubling them all changes nothing, and unequal weights widen the interval. They
+        are treated as known.
     method : {"score", "delong"}
         "score" holds its level even with few positives or an AUC near 1. "delong" is the AUC plus
         or minus DeLong's standard errors, as R's pROC computes it. The two agree in large samples.
@@ -114,9 +122,9 @@ def auc_interval(
     '0.89 [0.39, 0.99]'
     """
     check_choice("method", method, _METHODS)
-    check_row_order(y=y, score=score, groups=groups)
+    check_row_order(y=y, score=score, groups=groups, sample_weight=sample_weight)
     z = normal_quantile(level)
-    found = _estimate("score", score, *_labels_and_groups(y, pos_label, groups), z)
+    found = _estimate("score", score, *_as_outcomes(y, pos_label, groups, sample_weight), z)
     if method == "score":
         return _score_interval(found, z)
     if found.variance == 0:
@@ -167,28 +175,16 @@ def summarize(
     first   0.89  0.39  0.99          3          3
     second  0.56  0.14  0.90          3          3
     """
-    positive, numbers = _labels_and_groups(y, pos_label, groups)
-    columns = _named_columns(scores)
+    outcomes, kept = _as_outcomes(y, pos_label, groups)
+    positive, columns = outcomes.positive, named_columns("scores", scores, "score")
     named = {f"scores[{name!r}]": column for name, column in columns}
     check_row_order(y=y, groups=groups, **named)
     rows, z = [], normal_quantile(0.95)
     for name, column in columns:
-        result = _score_interval(_estimate(f"scores[{name!r}]", column, positive, numbers, z), z)
+        result = _score_interval(_estimate(f"scores[{name!r}]", column, outcomes, kept, z), z)
         rows.append((result.auc, result.low, result.high, positive.sum(), (~positive).sum()))
     headings = ["auc", "low", "high", "positives", "negatives"]
     return pd.DataFrame(rows, index=[name for name, _ in columns], columns=headings)
-
-
-def _named_columns(scores: Any) -> list[tuple[Hashable, ArrayLike]]:
-    if hasattr(scores, "columns") and not isinstance(scores, pd.DataFrame):  # As in polars.
-        scores = {name: scores[name] for name in scores.columns}
-    elif not isinstance(scores, pd.DataFrame | Mapping):
-        name = getattr(scores, "name", None)
-        single = {"score" if name is None else name: scores}
-        scores = pd.DataFrame(scores) if np.ndim(scores) == 2 else single
-    if not (columns := list(scores.items())):
-        raise ValueError("scores has no columns.")
-    return columns
 
 
 def compare_auc(
@@ -199,6 +195,7 @@ def compare_auc(
     pos_label: object = None,
     level: float = 0.95,
     groups: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
     method: Method = "score",
 ) -> AucComparison:
     """A paired test of the AUCs of two scores on the same examples.
@@ -213,8 +210,8 @@ def compare_auc(
     score_a, score_b : array-like of shape (n,)
     level : float
         The confidence level of the interval for the difference.
-    groups : array-like of shape (n,), optional
-        Each example's cluster, as in :func:`auc_interval`.
+    groups, sample_weight
+        As in :func:`auc_interval`.
     method : {"score", "delong"}
         "delong" is DeLong's test, as R's pROC computes it. "score" gives the same result if each
         class has 30 or more independent examples, and neither score separates the classes
@@ -233,12 +230,21 @@ def compare_auc(
     (0.333, 0.195)
     """
     check_choice("method", method, _METHODS)
-    check_row_order(y=y, score_a=score_a, score_b=score_b, groups=groups)
-    z, (positive, numbers) = normal_quantile(level), _labels_and_groups(y, pos_label, groups)
-    a = _estimate("score_a", score_a, positive, numbers, z)
-    b = _estimate("score_b", score_b, positive, numbers, z)
-    difference, variance = mean_and_variance(a.points - b.points, positive, numbers)
-    is_large = numbers is None and min(a.sizes) >= _ENOUGH_FOR_DELONG
+    check_row_order(
+        y=y, score_a=score_a, score_b=score_b, groups=groups, sample_weight=sample_weight
+    )
+    z, (outcomes, kept) = normal_quantile(level), _as_outcomes(y, pos_label, groups, sample_weight)
+    a, b = as_scores("score_a", score_a, len(kept)), as_scores("score_b", score_b, len(kept))
+    return paired_comparison(outcomes, a[kept], b[kept], z, method)
+
+
+def paired_comparison(
+    outcomes: Outcomes, first: NDArray, second: NDArray, z: float, method: Method = "score"
+) -> AucComparison:
+    positive, groups, weights = outcomes.positive, outcomes.groups, outcomes.weights
+    a, b = estimate_auc(first, outcomes, z), estimate_auc(second, outcomes, z)
+    difference, variance = mean_and_variance(a.points - b.points, positive, groups, weights)
+    is_large = groups is None and min(a.sizes) >= _ENOUGH_FOR_DELONG
     # Two scores with few levels can agree by chance, but equal scores without ties are one score.
     is_one_score = np.array_equal(a.scores, b.scores) and len(np.unique(a.scores)) == len(positive)
     is_regular = is_one_score or (is_large and (variance or not difference))
@@ -286,10 +292,10 @@ def compare_auc_unpaired(
     samples, z = [], normal_quantile(level)
     for which, y, score in ("a", y_a, score_a), ("b", y_b, score_b):
         try:
-            positive = as_two_of_each("DeLong's variance", y, pos_label)
+            outcomes, kept = _as_outcomes(y, pos_label)
         except ValueError as error:
             raise ValueError(f"In y_{which}: {error}") from None
-        samples.append(_estimate(f"score_{which}", score, positive, None, z))
+        samples.append(_estimate(f"score_{which}", score, outcomes, kept, z))
     a, b = samples
     if method == "score":
         return _score_comparison(a, b, 0.0, z)
@@ -322,7 +328,7 @@ def _delong_comparison(
         warnings.warn(
             "DeLong's variance of the difference is 0, so its p-value and interval mean nothing. "
             'Use method="score".',
-            stacklevel=3,
+            stacklevel=4 if degrees is None else 3,
         )
     if degrees is None:
         tail, margin = ndtr(-abs(statistic)), z * error
@@ -337,16 +343,5 @@ def _delong_comparison(
     )
 
 
-def _labels_and_groups(
-    y: ArrayLike, pos_label: object, groups: ArrayLike | None
-) -> tuple[NDArray[np.bool_], Groups]:
-    """A mask of the positives, and the groups' numbers if any group has more than one example."""
-    positive = as_two_of_each("DeLong's variance", y, pos_label)
-    numbers = None if groups is None else as_group_numbers(groups, positive)
-    return positive, None if numbers is None or numbers.max() + 1 == len(numbers) else numbers
-
-
-def _estimate(
-    name: str, score: ArrayLike, positive: NDArray, groups: Groups, z: float
-) -> AucEstimate:
-    return estimate_auc(as_scores(name, score, len(positive)), positive, groups, z)
+def _estimate(name: str, score: ArrayLike, outcomes: Outcomes, kept: Mask, z: float) -> AucEstimate:
+    return estimate_auc(as_scores(name, score, len(kept))[kept], outcomes, z)

@@ -14,7 +14,6 @@ class Line(NamedTuple):
 
     intercept: float
     slope: float
-    slope_error: float  # the standard error, if the examples are independent
 
 
 def fit_line(scores: NDArray, positives: NDArray, negatives: NDArray) -> Line:
@@ -25,7 +24,7 @@ def fit_line(scores: NDArray, positives: NDArray, negatives: NDArray) -> Line:
     counts = positives + negatives.astype(np.float64)
     overall = float(logit(positives.sum() / counts.sum()))
     if np.ptp(scores[counts > 0]) == 0:
-        return Line(overall, 0.0, math.inf)
+        return Line(overall, 0.0)
     centre = counts @ scores / counts.sum()
     spread = math.sqrt(counts @ (scores - centre) ** 2 / counts.sum())
     x = (scores - centre) / spread
@@ -44,8 +43,7 @@ def fit_line(scores: NDArray, positives: NDArray, negatives: NDArray) -> Line:
             break
         rise, tilt = residuals.sum() / weights.sum(), residuals @ offsets / information
         if max(abs(rise), abs(tilt)) < 1e-9 * (1 + abs(intercept) + abs(slope)):
-            error = 1 / math.sqrt(information) / spread
-            return Line(float(intercept - slope * centre / spread), float(slope / spread), error)
+            return Line(float(intercept - slope * centre / spread), float(slope / spread))
         # A full step can overshoot.
         while (reached := loss(trial := log_odds + rise + tilt * offsets)) > least + 1e-12:
             rise, tilt = rise / 2, tilt / 2

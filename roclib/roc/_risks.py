@@ -2,22 +2,24 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, logit
 
-from roclib._drawing import axes_or_new, draw_line, finish_square, show_legend
-from roclib.roc._curve import Floats
+from roclib._drawing import axes_or_new, draw_line, finish_square, legend_label, show_legend
+from roclib.roc._curve import Floats, wilson_interval
 from roclib.roc._delong import normal_quantile
-from roclib.roc._inputs import as_positive_mask, as_probabilities, check_row_order, name_of
+from roclib.roc._inputs import as_probabilities, check_row_order, name_of
 from roclib.roc._log_odds import fit_intercept, fit_line
+from roclib.roc._outcomes import Estimate, Outcomes, as_outcomes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _CERTAIN_LOG_ODDS = math.log(999)
+_STRIP = 0.075  # the height of a histogram of risks, as a fraction of the axes
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -48,7 +50,7 @@ class Calibration:
     slope_interval: tuple[float, float]
     observed_over_expected: float
     brier: float
-    _positive: NDArray[np.bool_]
+    _outcomes: Outcomes
     _risks: Floats
     _name: str | None
 
@@ -64,33 +66,33 @@ class Calibration:
         It is a local linear regression (loess) of the labels on the risks. It is unreliable
         where there are few examples.
         """
-        risks, distinct = self._risks, np.unique(self._risks)
-        grid = np.linspace(distinct[0], distinct[-1], 100)
-        centres = np.unique(distinct[np.searchsorted(distinct, grid)])
-        # A larger dataset can use a smaller fraction of its examples for each point.
-        n_neighbours = int(min(2 / 3 * len(risks), 2 * len(risks) ** 0.8))
-        observed = [_local_fit(risks - centre, self._positive, n_neighbours) for centre in centres]
-        return centres, np.clip(observed, 0, 1)
+        return smooth_calibration(self._outcomes, self._risks)[:2]
 
     def plot(self, *, ax: "Axes | None" = None, label: str | None = None, **style: Any) -> "Axes":
         """Draw the smooth curve above a histogram of the risks, and return the axes.
 
-        The arguments are those of :meth:`RocCurve.plot`.
+        The curve has a pointwise 95% confidence band. The arguments are those of
+        :meth:`RocCurve.plot`.
         """
-        ax = axes_or_new(ax, (4.5, 4.5))
-        line = draw_line(ax, *self.curve(), label, self._name or "Model", style)
-        counts, edges = np.histogram(self._risks, bins=50, range=(0, 1))
-        ax.stairs(0.12 * counts / counts.max(), edges, fill=True, color=line.get_color(), alpha=0.3)
-        finish_square(ax, "Predicted risk", "Observed fraction of positives", legend="upper left")
+        ax = axes_or_new(ax, (4.5, 4.9))
+        label = legend_label(self._name or "Model") if label is None else label
+        smooth_calibration(self._outcomes, self._risks).draw(ax, self._risks, label, style)
+        frame_calibration(ax, 1.0)
         return ax
 
 
 def calibration(
-    y: ArrayLike, risk: ArrayLike, *, pos_label: object = None, level: float = 0.95
+    y: ArrayLike,
+    risk: ArrayLike,
+    *,
+    pos_label: object = None,
+    level: float = 0.95,
+    groups: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
 ) -> Calibration:
     """Measure how well risks agree with the observed fraction of positives.
 
-    The examples must be independent, and must not have been used to fit the model.
+    The examples must not have been used to fit the model.
 
     Parameters
     ----------
@@ -102,6 +104,9 @@ def calibration(
         0.999, or as the most extreme other risk if that is more extreme.
     level : float
         The confidence level.
+    groups, sample_weight
+        As in :func:`auc_interval`. With either, each Wald interval is widened to the robust
+        (sandwich) one if that is wider.
 
     Raises
     ------
@@ -115,26 +120,51 @@ def calibration(
     <Calibration: intercept 0.00, slope 0.50, observed/expected 1.00, Brier 0.210>
     """
     z = normal_quantile(level)
-    check_row_order(y=y, risk=risk)
-    positive = as_positive_mask(y, pos_label)
-    risks = as_probabilities("risk", risk, len(positive))
-    log_odds = finite_log_odds(risks)
-    _check_overlap(positive, log_odds)
-    intercept = fit_intercept(log_odds, positive, ~positive)
-    information = np.sum(expit(log_odds + intercept) * expit(-log_odds - intercept))
-    intercept_error = 1 / math.sqrt(information)
-    _, slope, slope_error = fit_line(log_odds, positive, ~positive)
+    check_row_order(y=y, risk=risk, groups=groups, sample_weight=sample_weight)
+    outcomes, kept = as_outcomes(y, pos_label, groups, sample_weight)
+    risks, weight = as_probabilities("risk", risk, len(kept))[kept], outcomes.weight
+    intercept, slope, why_no_slope = fit_calibration(outcomes, risks, z)
+    if why_no_slope:
+        raise ValueError(why_no_slope)
     return Calibration(
-        intercept=intercept,
-        intercept_interval=(intercept - z * intercept_error, intercept + z * intercept_error),
-        slope=slope,
-        slope_interval=(slope - z * slope_error, slope + z * slope_error),
-        observed_over_expected=float(positive.sum() / risks.sum()),
-        brier=float(np.mean((risks - positive) ** 2)),
-        _positive=positive,
+        intercept=intercept.value,
+        intercept_interval=(intercept.low, intercept.high),
+        slope=slope.value,
+        slope_interval=(slope.low, slope.high),
+        observed_over_expected=float(np.sum(weight * outcomes.positive) / np.sum(weight * risks)),
+        brier=float(np.mean(weight * (risks - outcomes.positive) ** 2)),
+        _outcomes=outcomes,
         _risks=risks,
         _name=name_of(risk),
     )
+
+
+def fit_calibration(outcomes: Outcomes, risks: Floats, z: float) -> tuple[Estimate, Estimate, str]:
+    """The calibration intercept and slope, and a sentence that says why if the slope is NaN."""
+    y, weight, log_odds = outcomes.positive, outcomes.weight, finite_log_odds(risks)
+    if y.all() or not y.any():
+        return Estimate(), Estimate(), "The calibration slope needs both events and non-events."
+
+    def with_interval(value: float, fitted: Floats, term: Floats | float) -> Estimate:
+        """The estimate of the coefficient of `term`, in a regression with these log-odds."""
+        variances = expit(fitted) * expit(-fitted)
+        effects, information = weight * term, np.sum(weight * variances * term**2)
+        margin = z * math.sqrt(np.sum(variances * effects**2))
+        if outcomes.groups is not None or outcomes.weights is not None:
+            margin = max(margin, outcomes.robust_margin(effects * (y - expit(fitted)), z))
+        margin = float(margin / information)
+        return Estimate(value, value - margin, value + margin)
+
+    shift = fit_intercept(log_odds, weight * y, weight * ~y)
+    intercept = with_interval(shift, log_odds + shift, 1.0)
+    try:
+        _check_overlap(y, log_odds)
+        line = fit_line(log_odds, weight * y, weight * ~y)
+    except ValueError as error:
+        return intercept, Estimate(), str(error)
+    fitted = line.intercept + line.slope * log_odds
+    centre = np.average(log_odds, weights=weight * expit(fitted) * expit(-fitted))
+    return intercept, with_interval(line.slope, fitted, log_odds - centre), ""
 
 
 def finite_log_odds(risks: Floats) -> Floats:
@@ -156,17 +186,70 @@ def _check_overlap(positive: NDArray[np.bool_], log_odds: Floats) -> None:
     raise ValueError(f"The calibration slope cannot be estimated: {cause}.")
 
 
-def _local_fit(offsets: Floats, positive: NDArray[np.bool_], n_neighbours: int) -> float:
-    """The height at offset 0 of a straight line that is fitted to the nearest examples."""
-    width = np.partition(np.abs(offsets), n_neighbours)[n_neighbours]
-    if width == 0:
-        return float(positive[offsets == 0].mean())
-    x = np.clip(offsets, -width, width) / width
-    weight = (1 - np.abs(x) ** 3) ** 3
-    mean_x, mean_y = np.average(x, weights=weight), np.average(positive, weights=weight)
-    variance = np.sum(weight * (x - mean_x) ** 2)
-    slope = np.sum(weight * (x - mean_x) * positive) / variance if variance else 0
-    return float(mean_y - slope * mean_x)
+class SmoothCurve(NamedTuple):
+    """A calibration curve, with the ends of its pointwise 95% confidence band."""
+
+    risks: Floats
+    observed: Floats
+    low: Floats
+    high: Floats
+
+    def draw(self, ax: "Axes", all_risks: Floats, label: str, style: dict[str, Any]) -> None:
+        """Draw the curve and its band, and a histogram of `all_risks` in a strip below 0."""
+        lone_point: dict[str, Any] = {"marker": "o"} if len(self.risks) == 1 else {}
+        colour = ax.plot(self.risks, self.observed, label=label, **lone_point | style)[
+            0
+        ].get_color()
+        ax.fill_between(self.risks, self.low, self.high, color=colour, alpha=0.15, linewidth=0)
+        counts, edges = np.histogram(all_risks, bins=50, range=(0, self.risks[-1] or 1))
+        floor = _STRIP * _strips(ax)
+        heights = floor + 0.9 * _STRIP * counts / counts.max()
+        look = {"color": colour, "alpha": 0.6, "transform": ax.get_xaxis_transform()}
+        ax.stairs(heights, edges, baseline=floor, fill=True, gid="strip", **look)  # type: ignore[arg-type]
+
+
+def frame_calibration(ax: "Axes", top: float) -> None:
+    """Label axes that run from 0 to `top`, and keep their foot free for the histograms."""
+    finish_square(ax, "Predicted risk", "Observed fraction of positives", legend="upper left")
+    foot = min(_STRIP * (_strips(ax) + 0.3), 0.6)
+    ax.set(xlim=(-0.02 * top, 1.02 * top), ylim=(-1.02 * top * foot / (1 - foot), 1.02 * top))
+    ticks = ax.xaxis.get_major_locator().tick_values(0, top)
+    ax.set_yticks([tick for tick in ticks if 0 <= tick <= 1.02 * top])
+
+
+def _strips(ax: "Axes") -> int:
+    return sum(patch.get_gid() == "strip" for patch in ax.patches)
+
+
+def smooth_calibration(outcomes: Outcomes, risks: Floats) -> SmoothCurve:
+    y, distinct = outcomes.positive, np.unique(risks)
+    grid = np.linspace(distinct[0], distinct[-1], 100)
+    centres = np.unique(distinct[np.searchsorted(distinct, grid)])
+    # A larger dataset can use a smaller fraction of its examples for each point.
+    n_neighbours, points = int(min(2 / 3 * len(risks), 2 * len(risks) ** 0.8)), []
+    for centre in centres:
+        near, shares = _local_line(risks - centre, outcomes.weight, n_neighbours)
+        observed = float(np.clip(np.sum(shares * y[near]), 0, 1))
+        # The fit is a weighted mean of labels, and so it is as precise as a fraction of this many.
+        size, effects = 1 / np.sum(shares**2), shares * (y[near] - observed)
+        if outcomes.groups is not None and effects.any():
+            clustered = np.sum(np.bincount(outcomes.groups[near], effects) ** 2)
+            size /= max(1, clustered / np.sum(effects**2))
+        points.append((observed, *wilson_interval(observed, size)))
+    return SmoothCurve(centres, *np.transpose(points))
+
+
+def _local_line(offsets: Floats, weight: Floats, n_neighbours: int) -> tuple[NDArray, Floats]:
+    """The nearest examples, and each one's share in the height of their straight line at 0."""
+    distances = np.abs(offsets)
+    width = np.partition(distances, n_neighbours)[n_neighbours]
+    near = np.flatnonzero((distances < width) | (distances == 0))
+    x = offsets[near] / (width or 1)
+    kernel = weight[near] * (1 - np.abs(x) ** 3) ** 3
+    mean_x = np.average(x, weights=kernel)
+    variance = np.sum(kernel * (x - mean_x) ** 2)
+    tilt = mean_x * (x - mean_x) / variance if variance else 0
+    return near, kernel * (1 / kernel.sum() - tilt)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -215,12 +298,17 @@ class DecisionCurve:
         # No net benefit exceeds the prevalence, and large negative values are of no interest.
         top = max(1.1 * self._prevalence, 0 if is_first else ax.get_ylim()[1])
         ax.set(xlabel="Risk threshold", ylabel="Net benefit", ylim=(-top / 4, top))
-        show_legend(ax, "upper right", last=("Treat all", "Treat none"))
+        show_legend(ax, "best", last=("Treat all", "Treat none"))
         return ax
 
 
 def decision_curve(
-    y: ArrayLike, risk: ArrayLike, *, pos_label: object = None, thresholds: ArrayLike | None = None
+    y: ArrayLike,
+    risk: ArrayLike,
+    *,
+    pos_label: object = None,
+    thresholds: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
 ) -> DecisionCurve:
     """The net benefit of acting on risks, at each risk threshold (Vickers and Elkin, 2006).
 
@@ -230,7 +318,7 @@ def decision_curve(
 
     Parameters
     ----------
-    y, risk, pos_label
+    y, risk, pos_label, sample_weight
         As in :func:`calibration`.
     thresholds : float or array-like, optional
         At least 0 and below 1. The default is 0.01, 0.02, ..., 0.99.
@@ -241,18 +329,20 @@ def decision_curve(
     >>> result.net_benefit, result.treat_all
     (array([0.4375, 0.25  ]), array([0.375, 0.   ]))
     """
-    check_row_order(y=y, risk=risk)
-    positive = as_positive_mask(y, pos_label)
-    risks = as_probabilities("risk", risk, len(positive))
+    check_row_order(y=y, risk=risk, sample_weight=sample_weight)
+    outcomes, kept = as_outcomes(y, pos_label, None, sample_weight)
+    risks = as_probabilities("risk", risk, len(kept))[kept]
     cuts = np.arange(1, 100) / 100 if thresholds is None else np.atleast_1d(thresholds)
     cuts = as_probabilities("thresholds", cuts)
     if cuts.max() == 1:
         raise ValueError("thresholds must be below 1, where a false positive's cost is infinite.")
+    positive, weight, falling = outcomes.positive, outcomes.weight, np.argsort(-risks, stable=True)
+    treated = np.searchsorted(-risks[falling], -cuts, "right")
     true_positives, false_positives = (
-        len(of_class) - np.searchsorted(np.sort(of_class), cuts)
-        for of_class in (risks[positive], risks[~positive])
+        np.append(0, np.cumsum((weight * of_class)[falling]))[treated]
+        for of_class in (positive, ~positive)
     )
-    odds, prevalence = cuts / (1 - cuts), float(positive.mean())
+    odds, prevalence = cuts / (1 - cuts), float(np.mean(weight * positive))
     return DecisionCurve(
         thresholds=cuts,
         net_benefit=(true_positives - odds * false_positives) / len(risks),

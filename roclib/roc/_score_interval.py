@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.stats import rankdata
 
-from roclib.roc._delong import Groups, effective_size, half_points, mean_and_variance
+from roclib.roc._delong import effective_size, half_points, mean_and_variance
+from roclib.roc._outcomes import Outcomes
 
 # Newcombe's formula weighs as much as a sample with this value of A (1 − A) × the smaller class.
 _WEIGHT_OF_FORMULA = 3
@@ -27,7 +28,7 @@ class AucEstimate:
     auc: float
     variance: float
     scores: NDArray
-    points: NDArray[np.int64]  # as from `half_points`
+    points: NDArray  # as from `half_points`
     sizes: tuple[float, float]  # the effective numbers of positives and negatives
     cautious_sizes: tuple[float, float]  # the same, with an allowance for few groups
 
@@ -58,25 +59,24 @@ class AucEstimate:
         return room - brentq(excess, 0, nearest, xtol=1e-14) if excess(nearest) < 0 else 0.0
 
 
-def estimate_auc(scores: NDArray, positive: NDArray, groups: Groups, z: float) -> AucEstimate:
+def estimate_auc(scores: NDArray, outcomes: Outcomes, z: float) -> AucEstimate:
     """The estimate, for an interval that reaches `z` standard errors to each side."""
-    ranks = np.unique(scores, return_inverse=True)[1]
-    points = half_points(ranks, positive)
-    auc, variance = mean_and_variance(points, positive, groups)
+    positive, ranks = outcomes.positive, np.unique(scores, return_inverse=True)[1]
+    points = half_points(ranks, positive, outcomes.weights)
+    auc, variance = mean_and_variance(points, positive, outcomes.groups, outcomes.weights)
     (m, cautious_m), (n, cautious_n) = (
-        _class_size(ranks[rows], None if groups is None else groups[rows], z)
-        for rows in (positive, ~positive)
+        _class_size(ranks[rows], outcomes.only(rows), z) for rows in (positive, ~positive)
     )
     return AucEstimate(auc, variance, scores, points, (m, n), (cautious_m, cautious_n))
 
 
-def _class_size(scores: NDArray, groups: Groups, z: float) -> tuple[float, float]:
+def _class_size(scores: NDArray, part: Outcomes, z: float) -> tuple[float, float]:
     """One class's effective size, and the same with an allowance for few groups."""
-    if groups is None:
+    if part.groups is None and part.weights is None:
         return len(scores), len(scores)
     # Unlike the placement values, the ranks within a class still vary under perfect separation.
-    ranks = rankdata(scores)
-    return effective_size(ranks, groups), effective_size(ranks, groups, z)
+    sample = rankdata(scores), part.groups, part.weights
+    return effective_size(*sample), effective_size(*sample, z)
 
 
 def _newcombe_variance(auc: float, m: float, n: float) -> float:

@@ -211,6 +211,8 @@ def _add_outcome_flags(parser: argparse.ArgumentParser, default: str = "") -> An
     _many(group, "--positive", "LABEL", f"the outcome's labels for an event{default}")
     _many(group, "--negative", "LABEL", "its labels for a non-event, if there are several")
     _one(group, "--group", "COLUMN", f"what identifies a patient who has several rows{default}")
+    _one(group, "--time", "COLUMN", f"when follow-up ended, with or without the event{default}")
+    _one(group, "--horizon", "NUMBER", f"predict the event by this --time{default}", float)
     _many(group, "--compare", "COLUMN", "an existing score to compare with the model")
     _many(group, "--lower-is-worse", "COLUMN", "an existing score that falls as the risk rises")
     _many(group, "--subgroup", "COLUMN", "report the performance in each of its categories")

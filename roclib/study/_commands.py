@@ -15,6 +15,7 @@ from roclib.study._messages import counted, listing, percent, shorten
 from roclib.study._notices import Kind, Notice, by_kind, line_for_each_kind, settle
 from roclib.study._risk_model import load_model
 from roclib.study._study import run_study
+from roclib.study.evaluate._findings import Findings
 from roclib.study.model._new_rows import ADDED
 from roclib.study.model._scored_table import typed_cells, with_results
 from roclib.study.read._cells import label_key, name_key
@@ -63,31 +64,21 @@ def _study(
         )
     else:
         result = run_study(table, out=out, predictions=predictions, overwrite=overwrite, **options)
-    cohort, evaluation = result._cohort, result._evaluation
-    findings = [
-        *_summary.auc_table(cohort, evaluation),
-        "",
-        _summary.comparison(evaluation),
-        *_summary.existing_scores(evaluation.performance),
-        _summary.study_threshold(evaluation),
-    ]
-    return _printed(findings, result._notices(), out, ["model.json"], predictions)
+    return _printed(result._found, out, ["model.json"], predictions)
 
 
 def _validate(
     model: str, table: str, out: str = "validation", predictions: bool = False, **options: Any
 ) -> list[str]:
     saved = load_model(os.path.expanduser(model))
-    found = saved.validate(table, out=out, predictions=predictions, **options)._validation
-    findings = [*_summary.validation_table(found), "", *_summary.validation_details(found)]
-    return _printed(findings, found.cohort.notices, out, [], predictions)
+    found = saved.validate(table, out=out, predictions=predictions, **options)._found
+    return _printed(found, out, [], predictions)
 
 
-def _printed(
-    findings: list[str], notices: Sequence[Notice], out: str, files: list[str], predictions: bool
-) -> list[str]:
+def _printed(found: Findings, out: str, files: list[str], predictions: bool) -> list[str]:
+    notices = found.cohort.notices
     lines = [line for alert in _summary.alerts(notices) for line in (alert, "")]
-    lines += [*findings, _summary.RESEARCH_ONLY]
+    lines += [*_summary.headline(found), "", *_summary.details(found), _summary.RESEARCH_ONLY]
     if notices:
         lines += ["", *_lines("Warning", [n for n in notices if not n.is_note])]
     if notes := by_kind(notice for notice in notices if notice.is_note):

@@ -21,11 +21,13 @@ class Kind(StrEnum):
     SEVERAL_LABELS = auto()
     REVERSED_OUTCOME = auto()
     TRAINING_ROWS = auto()
+    OTHER_HORIZON = auto()
     LEAK = auto()
     REPEATED_IDENTIFIER = auto()
     UNKNOWN_GROUP = auto()
     DUPLICATE_ROWS = auto()
     UNKNOWN_OUTCOME = auto()
+    CENSORING = auto()
     CHANGED_COLUMN = auto()
     UNSCORED_ROWS = auto()
     MISSING_CODE = auto()
@@ -79,7 +81,9 @@ ASKS_FROM = {
     Kind.SEVERAL_LABELS: 0,
     Kind.REVERSED_OUTCOME: 0,
     Kind.TRAINING_ROWS: 0,
+    Kind.OTHER_HORIZON: 0,
     Kind.LEAK: 0.99 - 1e-9,  # the AUC of one column
+    Kind.CENSORING: 0.7,  # its AUC for being censored
     Kind.REPEATED_IDENTIFIER: 0.01,  # here and below, a share of the rows
     Kind.UNKNOWN_GROUP: 0.1,
     Kind.DUPLICATE_ROWS: 0.25,

@@ -2,73 +2,29 @@
 
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from roclib.study._notices import line_for_each_kind, settle, with_answers
 from roclib.study.columns._outcome import Roles
-from roclib.study.evaluate._validation import Validation, validate
+from roclib.study.evaluate._validation import validate
 from roclib.study.model._model_file import SavedModel, from_json
+from roclib.study.model._models import MODELS
 from roclib.study.model._scored_table import as_frame, typed_cells, with_results
-from roclib.study.model._scorer import MODEL_NAMES
 from roclib.study.model._scoring import ScoredRows, score_rows
 from roclib.study.read._cells import find_columns, one_or_many
 from roclib.study.read._table import Reading, Source, read_table
-from roclib.study.report import _outputs, _summary
-from roclib.study.report._report import Report, validation_report
-from roclib.study.report._saving import Analysis, as_path, check_folder, input_paths, write_folder
+from roclib.study.report._report import Result
+from roclib.study.report._saving import Analysis, check_folder, input_paths
 
 _LARGEST_FILE = 64 * 2**20
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class ValidationResult:
+class ValidationResult(Result):
     """What :meth:`RiskModel.validate` found. It prints and displays as a study's result does."""
-
-    _validation: Validation
-    _source: str
-    _analysis: Analysis
-
-    @property
-    def predictions(self) -> pd.DataFrame:
-        """Each analysed row's ``row`` and ``outcome``, and its results from scoring.
-
-        The index, ``row`` and ``group`` are as in :attr:`StudyResult.predictions`.
-        """
-        return _outputs.predictions(self._validation.cohort, self._validation.scored)
-
-    @property
-    def warnings(self) -> pd.DataFrame:
-        """The ``column``, ``kind`` and ``message`` of each warning and note, gravest first."""
-        return _outputs.warning_table(self._validation.cohort.notices)
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return what results.json holds."""
-        return _outputs.of_validation(self._validation)
-
-    def save(
-        self, folder: str | PathLike[str], *, predictions: bool = False, overwrite: bool = False
-    ) -> None:
-        """Write the same files as :meth:`StudyResult.save`, except model.json.
-
-        A folder that holds a study is refused, so that the study's report is not lost.
-        """
-        files = self._report().files(self.to_dict(), self.predictions if predictions else None)
-        write_folder(as_path(folder), files, self._analysis, overwrite)
-
-    def __repr__(self) -> str:
-        found = self._validation
-        return _summary.as_text(_summary.validation_table(found), [], found.cohort.notices)
-
-    def _repr_html_(self) -> str:
-        return self._report().for_notebook()
-
-    def _report(self) -> Report:
-        return validation_report(self._validation, self._source)
 
 
 class RiskModel:
@@ -80,7 +36,7 @@ class RiskModel:
     def __repr__(self) -> str:
         saved = self._saved
         return (
-            f"<RiskModel: {MODEL_NAMES[saved.kind]} for {saved.target!r} = "
+            f"<RiskModel: {MODELS[saved.kind].title} for {saved.target!r} = "
             f"{saved.labels.positive[0]!r}, from {len(saved.rules)} column(s), flagging scores "
             f"from {saved.threshold:.3f}>"
         )
@@ -151,6 +107,8 @@ class RiskModel:
         positive: object = None,
         negative: object = (),
         group: object = None,
+        time: object = None,
+        horizon: float | None = None,
         compare: str | Iterable[object] = (),
         lower_is_worse: str | Iterable[object] = (),
         subgroup: str | Iterable[object] = (),
@@ -179,6 +137,8 @@ class RiskModel:
         group : str, optional
             The column that identifies a patient: by default, the study's. The confidence intervals
             allow for the correlation between a patient's rows.
+        time, horizon : optional
+            As in :func:`run_study`. By default, the study's.
         missing : optional
             Codes for a missing value, in addition to those that the model remembers.
         compare, lower_is_worse, subgroup, keep, out, predictions, overwrite
@@ -201,18 +161,22 @@ class RiskModel:
             subgroup=subgroup,
             missing=missing,
             keep=keep,
+            time=time,
+            horizon=horizon,
         )
         saved = self._saved
-        outcome = saved.target if target is None else target
-        analysis = Analysis.of(
-            "validation", table, outcome, roles.positive or saved.labels.positive, sheet
+        outcome, labels = (
+            saved.target if target is None else target,
+            roles.positive or saved.labels.positive,
         )
+        if horizon is None and saved.follow_up:
+            horizon = saved.follow_up.horizon
+        analysis = Analysis.of("validation", table, outcome, labels, sheet, horizon)
         analysis = replace(analysis, inputs=(*analysis.inputs, *self._inputs))
         questions = check_folder(out, predictions, analysis, overwrite)
         reading = Reading(sheet, decimal, header_row, encoding, separator)
-        result = ValidationResult(
-            validate(saved, table, roles, reading, questions), _summary.source(table), analysis
-        )
+        found = validate(saved, table, roles, reading, questions)
+        result = ValidationResult(found, analysis, analysis.source)
         if out is not None:
             result.save(out, predictions=predictions, overwrite=overwrite)
         return result

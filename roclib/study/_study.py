@@ -1,104 +1,37 @@
 """The whole study in one call, and its result."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from os import PathLike
-from typing import Any
 
 import pandas as pd
 
-from roclib.study._notices import Notice, by_gravity
 from roclib.study._risk_model import RiskModel
-from roclib.study.columns._cohort import Cohort, prepare_cohort
+from roclib.study.columns._cohort import prepare_cohort
 from roclib.study.columns._outcome import Roles
-from roclib.study.evaluate._cross_validation import check_options, evaluate
-from roclib.study.evaluate._findings import Evaluation
-from roclib.study.model._model_file import to_json
+from roclib.study.evaluate._cross_validation import check_design, cross_validate
 from roclib.study.read._cells import one_or_many
 from roclib.study.read._table import Reading
-from roclib.study.report import _outputs, _summary
-from roclib.study.report._report import Report, study_report
-from roclib.study.report._saving import Analysis, as_path, check_folder, write_folder
+from roclib.study.report._report import Result
+from roclib.study.report._saving import Analysis, check_folder
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class StudyResult:
+class StudyResult(Result):
     """What :func:`run_study` found.
 
     In Jupyter it shows its summary, its ROC curves and, folded, the whole report. Printed, it
     gives a few lines of text.
     """
 
-    _cohort: Cohort
-    _evaluation: Evaluation
-    _source: str  # what the report says of where the table came from
-    _analysis: Analysis
-
     @property
     def model(self) -> RiskModel:
         """The chosen model, fitted on all the rows used. It is what model.json holds."""
-        return RiskModel(self._evaluation.saved)
+        return RiskModel(self._found.saved)
 
     @property
     def aucs(self) -> pd.DataFrame:
         """``auc``, ``low`` and ``high``, with a row for each model, such as ``logistic``."""
-        aucs = {name: found.auc for name, found in self._evaluation.models.items()}
-        return pd.DataFrame(
-            [(auc.value, auc.low, auc.high) for auc in aucs.values()],
-            index=list(aucs),
-            columns=["auc", "low", "high"],
-        )
-
-    @property
-    def warnings(self) -> pd.DataFrame:
-        """The ``column``, ``kind`` and ``message`` of each warning and note, gravest first."""
-        return _outputs.warning_table(self._notices())
-
-    @property
-    def predictions(self) -> pd.DataFrame:
-        """Each row's held-out predictions, from the models that were not trained on its fold.
-
-        The columns are ``row``, ``fold``, ``outcome`` (True for an event), and a pair such as
-        ``logistic_score`` and ``logistic_risk`` for each model. If the study had a `group`, a
-        column of that name numbers the groups from 0.
-
-        ``row`` counts from 1, as messages do: in a file it is the row that a spreadsheet shows.
-        The index is that of the DataFrame that was studied, so the two can be joined.
-        """
-        return _outputs.predictions(self._cohort, self._evaluation.held_out)
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return what results.json holds."""
-        return _outputs.of_study(self._cohort, self._evaluation, self._notices())
-
-    def save(
-        self, folder: str | PathLike[str], *, predictions: bool = False, overwrite: bool = False
-    ) -> None:
-        """Write the report, the results and the model into a folder, which is made if necessary.
-
-        The files are report.html, results.json, model.json, methods.txt, and the report's figures
-        and tables. `predictions` adds predictions.csv, the only file that holds patients' rows.
-
-        An earlier study of the same table and outcome is replaced, all files or none. Any other
-        file in the way raises a ValueError, unless `overwrite` is true. The table that was studied
-        is never overwritten.
-        """
-        files = self._report().files(self.to_dict(), self.predictions if predictions else None)
-        files["model.json"] = to_json(self._evaluation.saved).encode()
-        write_folder(as_path(folder), files, self._analysis, overwrite)
-
-    def __repr__(self) -> str:
-        table = _summary.auc_table(self._cohort, self._evaluation)
-        return _summary.as_text(table, [_summary.comparison(self._evaluation)], self._notices())
-
-    def _repr_html_(self) -> str:
-        return self._report().for_notebook()
-
-    def _report(self) -> Report:
-        return study_report(self._cohort, self._evaluation, self._notices(), self._source)
-
-    def _notices(self) -> tuple[Notice, ...]:
-        return by_gravity([*self._cohort.notices, *self._evaluation.notices])
+        aucs = {name: tuple(model["auc"]) for name, model in self._found.results["models"].items()}
+        return pd.DataFrame.from_dict(aucs, "index", columns=["auc", "low", "high"])
 
 
 def run_study(
@@ -108,6 +41,8 @@ def run_study(
     positive: object,
     negative: object = (),
     group: object = None,
+    time: object = None,
+    horizon: float | None = None,
     exclude: str | Iterable[object] = (),
     predictors: str | Iterable[object] = (),
     compare: str | Iterable[object] = (),
@@ -150,6 +85,11 @@ def run_study(
         The labels that count as a non-event. They are needed only if there are several.
     group : str, optional
         The column that identifies a patient. A patient's rows stay on one side of every split.
+    time : str, optional
+        The column that says when follow-up ended. `target` then says whether it ended with the
+        event, and the study allows for censoring as :func:`censoring_weights` describes.
+    horizon : float, optional
+        With `time`, and in its unit: the model predicts whether the event occurs by this time.
     exclude : list of str
         Columns to leave out, such as any that was recorded after the outcome.
     predictors : list of str
@@ -208,16 +148,12 @@ def run_study(
     >>> bool(result.aucs["low"].min() > 0.65)
     True
     """
-    options: dict[str, Any] = {
+    goals: dict[str, object] = {
         "sensitivity": sensitivity,
         "specificity": specificity,
         "cost_ratio": cost_ratio,
-        "model": model,
-        "models": models,
-        "seed": seed,
-        "jobs": jobs,
     }
-    check_options(**options)
+    design = check_design(model, models, goals, seed, jobs)
     roles = Roles(
         target=target,
         positive=one_or_many(positive),
@@ -228,8 +164,10 @@ def run_study(
         subgroup=subgroup,
         missing=missing,
         keep=keep,
+        time=time,
+        horizon=horizon,
     )
-    analysis = Analysis.of("study", table, target, roles.positive, sheet)
+    analysis = Analysis.of("study", table, target, roles.positive, sheet, horizon)
     cohort = prepare_cohort(
         table,
         roles,
@@ -239,8 +177,7 @@ def run_study(
         categorical=categorical,
         questions=check_folder(out, predictions, analysis, overwrite),
     )
-    evaluation = evaluate(cohort, impact=impact, **options)
-    result = StudyResult(cohort, evaluation, _summary.source(table), analysis)
+    result = StudyResult(cross_validate(cohort, design, impact), analysis, analysis.source)
     if out is not None:
         result.save(out, predictions=predictions, overwrite=overwrite)
     return result

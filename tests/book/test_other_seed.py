@@ -19,16 +19,13 @@ for module in castro, gaussians, sebag:
             function.__kwdefaults__["seed"] += 1
 """
 NOTHING_RANDOM = {"advice", "data", "index", "speed"}
-QUICK = {
-    *("roc-space", "auc", "precision-recall", "uncertainty", "curve-uncertainty", "calibration"),
-    *("classes-and-groups", "pitfalls", "imbalanced-learning", "evolution-strategy", "split-error"),
-}
+SAMPLE = "roc-space"  # The others run in `test-seeds`.
 
 
 @pytest.mark.parametrize(
     "name",
     [
-        pytest.param(page.stem, marks=[] if page.stem in QUICK else pytest.mark.slow)
+        pytest.param(page.stem, marks=[] if page.stem == SAMPLE else pytest.mark.slow)
         for page in chapters()
         if page.stem not in NOTHING_RANDOM
     ],

@@ -3,9 +3,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from roclib.study.columns._cohort import prepare_cohort
-from roclib.study.columns._outcome import Roles
-from roclib.study.read._table import Reading
+from roclib.study.read import _formats
 
 
 @pytest.fixture
@@ -23,22 +21,9 @@ def clinic():
 
 
 @pytest.fixture
-def prepare():
-    def prepare(table, **options):
-        options = {"target": "outcome", "positive": "Event"} | options
-        roles, reading = (
-            kind(**{key: options.pop(key) for key in kind.__annotations__ if key in options})
-            for kind in (Roles, Reading)
-        )
-        return prepare_cohort(table, roles, reading, **options)
-
-    return prepare
-
-
-@pytest.fixture
-def kinds():
-    """The kinds of notice that a reading has for a column."""
-    return lambda read, column: {n.kind for n in read.notices if n.column == column}
+def set_limit(monkeypatch):
+    """Lower one of the reader's limits. No option does, and a file that reaches one is huge."""
+    return lambda name, value: monkeypatch.setattr(_formats, name, value)
 
 
 @pytest.fixture

@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 
 from roclib import datasets
-from roclib.study.columns._audit import audit
-from roclib.study.columns._repeats import duplicate_rows
+from tests.study.cohorts import notices, study
 
 RNG = np.random.default_rng(0)
 Y = np.arange(300) % 5 == 0
@@ -12,8 +11,8 @@ PRESSURE = RNG.normal(130, 15, 300).round()
 
 
 def found(y=Y, **columns):
-    X = pd.DataFrame(columns)
-    return [notice.kind for notice in (*audit(X, y), *duplicate_rows(X, "y"))]
+    table = pd.DataFrame(columns).assign(outcome=y)
+    return [notice.kind for notice in notices(study(table, positive=True, keep=list(table)))]
 
 
 @pytest.mark.parametrize(
@@ -51,7 +50,7 @@ def test_a_value_among_its_neighbours_is_no_code(values):
     ids=["rising", "falling", "gaps", "labels"],
 )
 def test_a_column_that_gives_the_outcome_away_is_reported(values):
-    assert "leak" in found(x=values)
+    assert "leak" in found(x=values, pressure=PRESSURE)
 
 
 def test_a_good_predictor_and_many_labels_are_no_leak():
@@ -66,6 +65,6 @@ def test_copies_are_reported_only_where_chance_cannot_explain_them():
 
 
 @pytest.mark.parametrize("name", ["saheart", "smart", "german", "spectf", "vehicle"])
-def test_real_tables_raise_no_false_alarm(prepare, name):
+def test_real_tables_raise_no_false_alarm(name):
     data = datasets.load(name)
-    assert prepare(data.X.assign(outcome=data.y), positive=True).notices == ()
+    assert notices(study(data.X.assign(outcome=data.y), positive=True)) == []

@@ -11,10 +11,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from roclib import datasets
-from roclib.study import RiskModel, _cli, _study, load_model
-from roclib.study._cli import parse
-from roclib.study._commands import load_example
+from roclib import RiskModel, datasets, load_model, run_study
+from tests.study.running import main, skip_figures, stop_before_fitting
 
 STUDY = (
     "study cohort.xlsx --target outcome --positive Event --group patient_id --exclude icu_days "
@@ -26,7 +24,7 @@ ANSWERED = f"{PLAIN} --group patient_id --exclude icu_days --missing sbp=999"
 
 
 def roclib(command):
-    return _cli.main(shlex.split(command))
+    return main(shlex.split(command))
 
 
 def snapshot(folder):
@@ -34,8 +32,8 @@ def snapshot(folder):
 
 
 @pytest.fixture(scope="module")
-def studied(tmp_path_factory):
-    """A folder with a cohort, its results and some bad files; and the study's result."""
+def files(tmp_path_factory):
+    """A folder with a cohort, its results and some bad files."""
     folder, rng, n = tmp_path_factory.mktemp("clinic"), np.random.default_rng(0), 200
     event = np.arange(n) // 2 % 3 == 0
     table = pd.DataFrame(
@@ -58,27 +56,17 @@ def studied(tmp_path_factory):
     (folder / "twice.csv").write_text("age,age,outcome\n" + "1,2,Event\n3,4,None\n" * 20)
     (folder / "empty.csv").touch()
     (folder / "broken.xlsx").write_bytes((folder / "cohort.xlsx").read_bytes()[:2000])
-    results = []
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        save = _study.StudyResult.save
-        patch.setattr(
-            _study.StudyResult, "save", lambda r, *a, **k: results.append(r) or save(r, *a, **k)
-        )
         assert roclib(STUDY) == 0
-    return folder, results[0]
+    return folder
 
 
 @pytest.fixture
-def folder(studied, monkeypatch):
-    monkeypatch.chdir(studied[0])
-    return studied[0]
-
-
-@pytest.fixture
-def evaluated(studied, monkeypatch):
-    """Later studies skip the computation, and get the first one's numbers."""
-    monkeypatch.setattr(_study, "evaluate", lambda *_, **__: studied[1]._evaluation)
+def folder(files, monkeypatch):
+    monkeypatch.chdir(files)
+    skip_figures(monkeypatch)
+    return files
 
 
 def test_a_study_writes_its_files(folder):
@@ -120,9 +108,7 @@ def test_validation_writes_a_report_and_patients_rows_only_when_asked(folder, ca
     assert re.search(rf"AUC +{results['auc']:.2f}", capsys.readouterr().out)
 
 
-def test_one_message_asks_every_question_and_its_flags_answer_them(
-    folder, evaluated, capsys, tmp_path
-):
+def test_one_message_asks_every_question_and_its_flags_answer_them(folder, capsys, tmp_path):
     command = f"{PLAIN} --out '{tmp_path / 'out'}'"
     assert roclib(command) == 2
     said = capsys.readouterr()
@@ -202,9 +188,7 @@ def test_one_message_asks_every_question_and_its_flags_answer_them(
     ],
 )
 def test_bad_input_gets_one_line_before_any_fit(folder, capsys, monkeypatch, command, cause):
-    monkeypatch.setattr(
-        "roclib.study.evaluate._cross_validation.plan", lambda *_: pytest.fail("It began.")
-    )
+    stop_before_fitting(monkeypatch)
     before = snapshot(folder)
     assert roclib(command) == 2
     said = capsys.readouterr()
@@ -228,7 +212,9 @@ def full_disk():
     raise OSError(errno.ENOSPC, "No space left on device")
 
 
-@pytest.mark.parametrize("command", [ANSWERED, SCORE], ids=["study", "score"])
+@pytest.mark.parametrize(
+    "command", [f"{ANSWERED} --models logistic", SCORE], ids=["study", "score"]
+)
 @pytest.mark.parametrize(
     ("mishap", "status"),
     [
@@ -244,11 +230,10 @@ def full_disk():
     ids=["full disk", "Ctrl-C", "terminated", "hung up"],
 )
 def test_a_mishap_leaves_earlier_results_whole(
-    folder, evaluated, capsys, monkeypatch, command, mishap, status
+    folder, capsys, monkeypatch, command, mishap, status
 ):
     # The handlers are the test's own, since under nohup the real SIGHUP is ignored.
     before, handlers = snapshot(folder), dict.fromkeys(signal.Signals, signal.SIG_DFL)
-    monkeypatch.setattr("roclib.study.report._figures.render", lambda *_: {"svg": b"new"})
     monkeypatch.setattr(os, "fsync", lambda _: mishap())
     monkeypatch.setattr(signal, "getsignal", handlers.get)
     monkeypatch.setattr(
@@ -259,19 +244,21 @@ def test_a_mishap_leaves_earlier_results_whole(
     assert snapshot(folder) == before
 
 
-def test_repeated_flags_add_up_and_codes_may_be_negative():
-    given = parse(
-        shlex.split(
-            "study t --missing -9 -0.5 --exclude a --missing x=-1 --exclude b c --positive -1"
-        )
-    )
-    assert given["missing"] == ["-9", "-0.5", "x=-1"]
-    assert (given["exclude"], given["positive"]) == (["a", "b", "c"], ["-1"])
+def test_repeated_flags_add_up_and_codes_may_be_negative(folder, rng, tmp_path):
+    table = pd.DataFrame(rng.normal(size=(90, 6)), columns=[*"abcvwx"]).assign(y=[-1, 1, 1] * 30)
+    table.loc[:2, ["w", "x"]] = [[-9, -1], [-0.5, -1], [-1, -9]]
+    table.to_csv(path := tmp_path / "t.csv", index=False)
+    flags = "--missing -9 -0.5 --exclude a --missing x=-1 --exclude b c --positive -1"
+    assert roclib(f"study '{path}' {flags} --target y --models logistic --out '{tmp_path}'") == 0
+    results = json.loads((tmp_path / "results.json").read_bytes())
+    assert [results["columns"][name]["kind"] for name in "abc"] == ["excluded"] * 3
+    assert [results["columns"][name]["coded_missing"] for name in "wx"] == [2, 3]
+    assert results["positives"] == 30
 
 
 @pytest.mark.parametrize(
     ("command", "function"),
-    [("study", _study.run_study), ("validate", RiskModel.validate), ("score", RiskModel.score)],
+    [("study", run_study), ("validate", RiskModel.validate), ("score", RiskModel.score)],
 )
 def test_every_keyword_is_a_flag(capsys, command, function):
     with pytest.raises(SystemExit, match="0"):
@@ -298,9 +285,11 @@ def test_a_terminal_that_knows_only_ascii_is_still_told(folder, monkeypatch):
 
 
 @pytest.mark.parametrize("name", datasets.names())
-def test_every_shipped_table_is_an_example_that_asks_nothing(prepare, name):
-    example = load_example(name)
-    cohort = prepare(example.table, target=example.target, positive=example.positive)
-    np.testing.assert_array_equal(cohort.y, datasets.load(name).y[cohort.rows.index])
-    assert cohort.rows_left_out == ({"no data": 1} if name == "votes" else {})
-    assert cohort.X.shape[1] >= example.table.shape[1] - 2
+def test_every_shipped_table_is_an_example_that_asks_nothing(folder, tmp_path, name):
+    assert roclib(f"study --example {name} --models logistic --predictions --out '{tmp_path}'") == 0
+    data, rows = datasets.load(name), pd.read_csv(tmp_path / "predictions.csv")
+    np.testing.assert_array_equal(rows["outcome"], data.y[rows["row"] - 1])
+    results = json.loads((tmp_path / "results.json").read_bytes())
+    assert results["rows_left_out"] == ({"no data": 1} if name == "votes" else {})
+    predictors = json.loads((tmp_path / "model.json").read_bytes())["columns"]
+    assert len(predictors) >= data.X.shape[1] - 1

@@ -1,101 +1,128 @@
+"""A study's thresholds meet their goals in new rows, and its risks are calibrated there."""
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import expit
 from scipy.stats import norm
 
-from roclib.study.evaluate._decisions import (
-    choose_threshold,
-    fit_calibrator,
-    guarantee,
-)
-from roclib.study.evaluate._findings import Goal
-from roclib.study.evaluate._performance import measure_calibration, measure_flags
+from roclib import run_study
 
-Y = np.array([0, 0, 1, 0, 0, 1, 1, 0, 1], bool)
-SCORES = np.arange(9.0)
+pytestmark = pytest.mark.filterwarnings("ignore:The study that fitted this model warned")
+
+SHIFT = 1.5  # The marker is standard normal, plus this much for an event.
 
 
-@pytest.mark.parametrize(
-    ("goal", "expected"),
-    [
-        (Goal("youden", None), 4.5),
-        (Goal("sensitivity", 0.9), 1.5),
-        (Goal("specificity", 0.9), 7.5),
-        (Goal("cost_ratio", 10), 1.5),
-        (Goal("cost_ratio", 0.1), 7.5),
-    ],
-)
-def test_the_threshold_lies_in_the_gap_that_meets_the_goal(goal, expected):
-    assert choose_threshold(Y, SCORES, goal) == expected
+def study(y, marker, patient=None, **options):
+    table = pd.DataFrame({"marker": marker, "y": y})
+    if patient is not None:
+        table, options = table.assign(patient=patient), options | {"group": "patient"}
+    options = {"models": "logistic", "keep": ["marker", "y"], "jobs": 1} | options
+    return run_study(table, target="y", positive=True, **options)
 
 
-def test_flagging_no_row_or_every_row_takes_a_finite_threshold():
-    assert choose_threshold(~Y, SCORES, Goal("specificity", 0.9)) == 9
-    assert choose_threshold(~Y, SCORES, Goal("sensitivity", 0.9)) == -1
+def scored(result, markers):
+    return result.model.score(pd.DataFrame({"marker": markers}), keep="marker")
 
 
-def test_the_calibrator_finds_the_true_sigmoid_despite_a_wild_score(rng):
-    scores = rng.normal(size=5000)
-    y = rng.random(5000) < expit(1.5 * scores - 2)
-    scores[0], y[0] = 1e6, False
-    fitted = fit_calibrator(y, scores)
-    assert (fitted.slope, fitted.offset) == pytest.approx((1.5, -2), abs=0.15)
+def thresholds(result):
+    found = result.to_dict()["models"]["logistic"]
+    return found["threshold"], found["guaranteed_threshold"]
 
 
-def test_the_calibrator_gives_the_same_risks_on_any_scale_of_scores(rng):
-    points = rng.integers(25, size=500)
-    y, scores = rng.random(500) < expit(points / 5 - 3), (points - 12) / 7
-    expected = fit_calibrator(y, scores).risks(scores)
-    assert fit_calibrator(y, points).risks(points) == pytest.approx(expected, abs=1e-6)
+def true_rates(result, threshold):
+    """The sensitivity and specificity in the population, where the score is linear."""
+    at_0, at_1 = scored(result, [0.0, 1.0])["score"]
+    marker = (threshold["score"] - at_0) / (at_1 - at_0)
+    return {"sensitivity": norm.sf(marker - SHIFT), "specificity": norm.cdf(marker)}
 
 
-def test_perfect_ranking_does_not_claim_certainty():
-    y = np.arange(20) < 10
-    assert fit_calibrator(y, y * 2.0 - 1).risks([-1, 1]) == pytest.approx([1 / 12, 11 / 12])
-
-
-@pytest.mark.parametrize("scores", [-SCORES, 0 * SCORES])
-def test_a_useless_score_gets_the_event_rate(scores):
-    assert fit_calibrator(Y, scores).risks([-3, 3]) == pytest.approx([4 / 9, 4 / 9])
+@pytest.fixture(scope="module")
+def large():
+    """A quarter of the rows are events."""
+    y = np.arange(3000) % 4 == 0
+    return y, np.random.default_rng(0).normal(size=3000) + SHIFT * y
 
 
 @pytest.mark.parametrize("kind", ["sensitivity", "specificity"])
-def test_the_guarantee_holds_when_patients_repeat(rng, kind):
-    groups = np.repeat(np.arange(200), 6)
-    y = groups < 100
-
-    def kept(units):
-        scores = rng.normal(size=200)[groups]
-        threshold, _ = guarantee(y, scores, units, Goal(kind, 0.8), seed=0)
-        return (norm.sf if kind == "sensitivity" else norm.cdf)(threshold) >= 0.8
-
-    assert np.mean([kept(groups) for _ in range(200)]) >= 0.92
-    assert np.mean([kept(np.arange(len(y))) for _ in range(200)]) < 0.85
-
-
-def test_too_few_patients_get_a_reason_in_place_of_a_guarantee(rng):
-    groups, scores, goal = np.arange(300) // 3, rng.normal(size=300), Goal("sensitivity", 0.9)
-    threshold, reason = guarantee(groups < 28, scores, groups, goal, seed=0)
-    assert threshold is None
-    assert "at least 29 independent events" in reason
-    assert "there are 28" in reason
-    assert guarantee(groups < 29, scores, groups, goal, seed=0)[1] is None
+def test_the_threshold_reaches_the_wanted_rate(large, kind):
+    result = study(*large, **{kind: 0.9})
+    usual, guaranteed = thresholds(result)
+    assert result.to_dict()["goal"] == {"kind": kind, "value": 0.9}
+    assert usual["achieved"][kind] == pytest.approx(0.9, abs=0.02)
+    assert true_rates(result, usual)[kind] == pytest.approx(0.9, abs=0.03)
+    assert true_rates(result, guaranteed)[kind] > true_rates(result, usual)[kind]
+    new = scored(result, np.linspace(-2, 3, 101))
+    assert new["flag"].tolist() == (new["score"] >= usual["score"]).tolist()
+    assert new["flag"].tolist() == (new["risk"] >= usual["risk"]).tolist()
 
 
-def test_achieved_rates_come_from_the_four_counts():
-    result = measure_flags(Y, SCORES >= 6, np.arange(9))
-    assert (result.true_positives, result.false_negatives) == (2, 2)
-    assert (result.false_positives, result.true_negatives) == (1, 4)
-    rates = result.sensitivity, result.specificity, result.ppv, result.npv
-    assert [rate.value for rate in rates] == pytest.approx([2 / 4, 4 / 5, 2 / 3, 4 / 6])
-    assert measure_flags(Y, SCORES > 99, np.arange(9)).ppv is None
-    assert measure_flags(Y, SCORES > -1, np.arange(9)).npv is None
+@pytest.mark.parametrize("ratio", [None, 0.5, 10])
+def test_the_threshold_has_nearly_the_least_cost(large, ratio):
+    result = study(*large, cost_ratio=ratio)
+    usual, guaranteed = thresholds(result)
+    # Youden's index, the default, gives both classes the same total weight.
+    weight = 1 if ratio is None else ratio / 3
+    rates, cuts = true_rates(result, usual), np.linspace(-3, 5, 801)
+    least = np.min(weight * norm.cdf(cuts - SHIFT) + norm.sf(cuts))
+    assert weight * (1 - rates["sensitivity"]) + 1 - rates["specificity"] < 1.04 * least
+    assert guaranteed is None
 
 
-def test_calibration_bins_keep_tied_risks_together_in_a_file_sorted_by_outcome():
-    y = np.arange(400) < 100
-    risks = np.where(np.arange(400) % 2, 0.2, 0.3)
-    result = measure_calibration(y, risks, np.arange(400))
-    assert [(b.rows, b.observed.value) for b in result.bins] == [(200, 0.25), (200, 0.25)]
-    assert [b.predicted for b in result.bins] == pytest.approx([0.2, 0.3])
-    assert (result.brier, result.brier_of_event_rate) == pytest.approx((0.19, 0.1875))
+@pytest.mark.parametrize(("ratio", "flag"), [(1e-6, False), (1e6, True)])
+def test_flagging_no_row_or_every_row_takes_a_finite_threshold(ratio, flag):
+    y = np.arange(200) < 100
+    marker = np.random.default_rng(0).normal(size=200) + SHIFT * y
+    marker[:5], marker[-5:] = -4, 5.5  # Both ends hold the wrong class.
+    result = study(y, marker, cost_ratio=ratio)
+    assert np.isfinite(thresholds(result)[0]["score"])
+    assert set(result.model.score(pd.DataFrame({"marker": marker}))["flag"]) == {flag}
+    assert "extreme_threshold" in set(result.warnings["kind"])
+
+
+@pytest.mark.parametrize("kind", ["sensitivity", "specificity"])
+def test_repeated_rows_do_not_make_the_guarantee_bolder(rng, kind):
+    y, patient = np.arange(120) < 60, np.arange(960) // 8
+    marker = rng.normal(size=120) + SHIFT * y
+    result = study(y[patient], marker[patient], patient, **{kind: 0.8})
+    flags = scored(result, marker)["score"] >= thresholds(result)[1]["score"]
+    errors = (flags != y)[y if kind == "sensitivity" else ~y].sum()
+    # At 95% confidence, 60 patients allow 6 errors. As 480 independent rows they would allow 10.
+    assert errors == pytest.approx(6, abs=1)
+
+
+@pytest.mark.parametrize("events", [28, 29])
+def test_a_guarantee_needs_enough_patients(rng, events):
+    patient = np.arange(300) // 3
+    y = patient < events
+    result = study(y, rng.normal(size=300) + SHIFT * y, patient, sensitivity=0.9)
+    reason = "at least 29 independent events among the held-out rows, and there are 28"
+    assert (thresholds(result)[1] is None) == (events == 28)
+    assert (reason in result._repr_html_()) == (events == 28)
+
+
+def test_the_risks_are_the_true_ones_despite_a_wild_value(large):
+    y, marker = large
+    result = study(np.append(y, False), np.append(marker, 40))
+    grid = np.linspace(-1, 3, 9)
+    expected = expit(SHIFT * (grid - SHIFT / 2) - np.log(3))
+    assert scored(result, grid)["risk"].to_numpy() == pytest.approx(expected, abs=0.05)
+
+
+def test_the_risks_do_not_depend_on_the_unit_of_a_column(large):
+    y, marker = (column[:300] for column in large)
+    first, second = (study(y, values).predictions for values in (marker, 7000 * marker + 12))
+    assert first["logistic_risk"].to_numpy() == pytest.approx(second["logistic_risk"], abs=1e-6)
+
+
+def test_perfect_ranking_does_not_claim_certainty():
+    y = np.arange(40) < 20
+    risks = scored(study(y, y * 1.0), [0.0, 1.0])["risk"]
+    assert risks.tolist() == pytest.approx([1 / 22, 21 / 22])  # Platt's targets
+
+
+def test_a_useless_marker_gives_every_row_the_event_rate():
+    # Each value has the same event rate, so the held-out rows contradict every fitted slope.
+    result = study(np.arange(120) % 4 == 0, np.arange(120) // 4 / 7)
+    assert scored(result, [0.0, 4.0])["risk"].tolist() == pytest.approx([0.25, 0.25])
+    assert "flat_risk" in set(result.warnings["kind"])

@@ -1,124 +1,133 @@
-from dataclasses import astuple
-from functools import partial
+"""The confidence interval of a mean AUC over folds, alone and in a study."""
 
 import numpy as np
+import pandas as pd
 import pytest
-from scipy.stats import binomtest, norm
+from scipy.stats import norm
 from sklearn.metrics import roc_auc_score
 
-from roclib import auc
-from roclib.study.evaluate import _intervals
-from roclib.study.evaluate._findings import Estimate
-from roclib.study.evaluate._intervals import (
-    bootstrap_aucs,
-    degrees_of_freedom,
-    percentile_interval,
-    proportion_interval,
-    with_refitting,
-)
-from roclib.study.model._fitting import plan, split_into_folds
+from roclib import auc_interval, run_study
+from roclib.study import assign_folds, cross_validated_auc
+
+GROUPS = np.arange(120) // 2
+Y = GROUPS % 3 == 0
+SCORE = np.random.default_rng(0).normal(size=120) + Y
+FOLDS = GROUPS % 5
 
 
-def repeated_patients(rng):
-    """300 patients with 1 to 5 similar visits, and two related scores whose AUCs are known."""
-    groups = np.repeat(np.arange(300), rng.integers(1, 6, 300))
-    y = (rng.random(300) < 0.2)[groups]
-    noise = 0.8**0.5 * rng.normal(size=(2, 300))[:, groups]
-    noise += 0.2**0.5 * rng.normal(size=noise.shape)
-    shifts = np.array([1.1, 0.88])
-    scores = np.array([noise[0], 0.8 * noise[0] + 0.6 * noise[1]]) + np.outer(shifts, y)
-    return y, scores, groups, norm.cdf(shifts / 2**0.5)
+def study(X, y, models="logistic", **options):
+    table = pd.DataFrame(X).add_prefix("x").assign(y=y)
+    return run_study(table, target="y", positive=True, models=models, jobs=1, **options)
+
+
+def without_refitting(result):
+    rows = result.predictions
+    return cross_validated_auc(rows["outcome"], rows["logistic_score"], rows["fold"])
 
 
 def coverage(rng, studies, *, by_patient):
-    """How often the intervals hold the first AUC, and the difference."""
+    """How often the interval holds the true AUC, for 300 patients with 1 to 5 similar visits."""
     covered = []
     for seed in range(studies):
-        y, scores, groups, truth = repeated_patients(rng)
-        folds = split_into_folds(y, groups, rng)
-        units = groups if by_patient else np.arange(len(y))
-        resampled = bootstrap_aucs(y, scores, folds, units, resamples=300, seed=seed)
-        aucs = np.mean([[auc(y[folds == k], s[folds == k]) for s in scores] for k in range(5)], 0)
-        interval = partial(percentile_interval, freedom=degrees_of_freedom(y, folds, units))
-        first, gap = (interval(aucs @ mix, mix @ resampled) for mix in np.array([[1, 0], [1, -1]]))
-        covered.append(
-            [first.low <= truth[0] <= first.high, gap.low <= truth[0] - truth[1] <= gap.high]
-        )
-    return np.mean(covered, axis=0)
+        groups = np.repeat(np.arange(300), rng.integers(1, 6, 300))
+        y = (rng.random(300) < 0.2)[groups]
+        noise = 0.8**0.5 * rng.normal(size=300)[groups] + 0.2**0.5 * rng.normal(size=len(y))
+        folds, units = assign_folds(y, groups=groups, seed=rng), groups if by_patient else None
+        found = cross_validated_auc(y, noise + y, folds, groups=units, n_resamples=200, seed=seed)
+        covered.append(found.low <= norm.cdf(0.5**0.5) <= found.high)
+    return np.mean(covered)
 
 
-def test_intervals_cover_the_truth_when_patients_repeat(rng):
+def test_the_interval_covers_the_truth_when_patients_repeat(rng):
     # Three standard errors of the simulation.
-    assert coverage(rng, 300, by_patient=True) == pytest.approx([0.95, 0.95], abs=0.038)
+    assert coverage(rng, 200, by_patient=True) == pytest.approx(0.95, abs=0.046)
 
 
 def test_resampling_rows_would_not(rng):
-    assert (coverage(rng, 80, by_patient=False) < 0.87).all()
+    assert coverage(rng, 80, by_patient=False) < 0.87
 
 
-def test_a_resample_is_the_mean_of_the_folds_weighted_aucs(rng, monkeypatch):
-    weights = np.array([2.0, 0, 1, 3, 1, 0.5])
-    monkeypatch.setattr(_intervals, "_draw", lambda kinds, count, _: np.tile(weights, (count, 1)))
-    groups, y = np.arange(120) // 10, rng.random(120) < 0.4
-    folds = groups // 6
-    score = rng.integers(5, size=120) + y + 100 * folds
-    expected = [
-        roc_auc_score(y[rows], score[rows], sample_weight=weights[groups[rows] % 6])
-        for rows in (folds == 0, folds == 1)
-    ]
-    resampled = bootstrap_aucs(y, score[np.newaxis], folds, groups, resamples=2)
-    assert resampled == pytest.approx(np.full((1, 2), np.mean(expected)))
+def test_the_interval_covers_with_few_events_and_a_high_auc(rng):
+    y = np.arange(110) < 10
+    samples = rng.normal(size=(100, 110)) + 2.66 * y  # The true AUC is 0.97.
+    results = [cross_validated_auc(y, s, np.arange(110) % 5, n_resamples=100) for s in samples]
+    assert np.mean([result.low <= 0.97 <= result.high for result in results]) >= 0.93
 
 
-def test_models_share_their_resamples(rng):
-    y, scores, groups, _ = repeated_patients(rng)
-    same_ranks = np.array([scores[0], 3 * scores[0] + 1])
-    first, second = bootstrap_aucs(
-        y, same_ranks, split_into_folds(y, groups, rng), groups, resamples=50
-    )
-    assert first.std() > 0.01
-    assert np.array_equal(first, second)
+def test_scores_are_compared_only_within_their_fold():
+    tied = SCORE.round()
+    found = cross_validated_auc(Y, tied, FOLDS, groups=GROUPS)
+    aucs = [roc_auc_score(Y[rows], tied[rows]) for rows in (np.equal(FOLDS, k) for k in range(5))]
+    moved = cross_validated_auc(Y, 3 * tied + 100 * FOLDS, FOLDS, groups=GROUPS)
+    assert found.auc == pytest.approx(np.mean(aucs))
+    assert (moved.auc, moved.variance) == (found.auc, found.variance)
+
+
+@pytest.mark.parametrize("decimals", [0, 6])
+def test_in_a_large_sample_the_interval_is_near_that_of_the_pooled_scores(rng, decimals):
+    y = np.arange(1500) < 400
+    score = (rng.normal(size=1500) + y).round(decimals)
+    found, pooled = cross_validated_auc(y, score, assign_folds(y)), auc_interval(y, score)
+    assert found.variance == pytest.approx(pooled.variance, rel=0.1)
+    assert (found.low, found.high) == pytest.approx((pooled.low, pooled.high), abs=0.004)
 
 
 def test_a_resample_that_lacks_a_class_gives_no_nan():
-    y = np.array([True, True, True, False, False, False, False])
-    groups, score = np.array([0, 1, 2, 2, 2, 2, 2]), np.array([[3.0, 1, 5, 0, 2, 4, 6]])
-    assert np.isfinite(bootstrap_aucs(y, score, np.zeros(7, int), groups, resamples=50)).all()
+    y, groups = np.arange(14) % 7 < 3, [0, 1, 2, 2, 2, 2, 2, 3, 4, 5, 5, 5, 5, 5]
+    found = cross_validated_auc(y, [3, 1, 5, 0, 2, 4, 6] * 2, np.arange(14) // 7, groups=groups)
+    assert np.isfinite(found.variance)
+    assert 0 <= found.low <= found.auc <= found.high <= 1
 
 
-@pytest.mark.parametrize("hits", [0, 7, 40])
-@pytest.mark.parametrize("copies", [1, 4])
-def test_a_share_has_wilsons_interval_and_copies_add_nothing(hits, copies):
-    groups = np.repeat(np.arange(40), copies)
-    estimate = proportion_interval(groups < hits, groups)
-    expected = binomtest(hits, 40).proportion_ci(method="wilson")
-    assert estimate.value == hits / 40
-    assert (estimate.low, estimate.high) == pytest.approx(tuple(expected))
+def test_refitting_adds_nothing_for_a_model_whose_ranking_is_fixed(rng):
+    y = np.arange(200) < 60
+    result = study(rng.normal(size=200) + 1.5 * y, y)
+    fixed = without_refitting(result)
+    assert result.aucs.iloc[0].tolist() == pytest.approx([fixed.auc, fixed.low, fixed.high])
 
 
-def test_refitting_restores_the_coverage_on_noise(rng):
-    """The learner is the difference between the class means, and its true AUC is one half."""
-    y, groups, covered = np.arange(200) < 50, np.arange(200), []
-    for seed in range(200):
-        X, (folds, trainings) = rng.normal(size=(200, 10)), plan(y, groups, seed)
-        scores, aucs = np.empty(200), []
-        for fold, training in enumerate(trainings[:-1]):
-            test = folds == fold
-            samples = [training.rows, *(training.rows[kept] for kept, _ in training.inner)]
-            fits = [X[test] @ (X[s[y[s]]].mean(0) - X[s[~y[s]]].mean(0)) for s in samples]
-            scores[test] = fits[0]
-            aucs.append([auc(y[test], fit) for fit in fits])
-        own, inner = np.hsplit(np.array(aucs), [1])
-        (resampled,) = bootstrap_aucs(y, scores[np.newaxis], folds, groups, resamples=200)
-        fixed = percentile_interval(own.mean(), resampled, degrees_of_freedom(y, folds, groups))
-        widened = with_refitting(fixed, inner - own, lowest=0)
-        covered.append([ends.low <= 0.5 <= ends.high for ends in (fixed, widened)])
-    without, with_it = np.mean(covered, axis=0)
-    assert without < 0.9
-    assert with_it == pytest.approx(0.95, abs=0.046)  # Three standard errors of the simulation.
+def test_refitting_widens_the_interval_of_a_model_of_noise(rng):
+    y, ratios = np.arange(200) < 50, []
+    for _ in range(5):
+        result = study(rng.normal(size=(200, 10)), y)
+        fixed, (value, low, high) = without_refitting(result), result.aucs.iloc[0]
+        assert value == pytest.approx(fixed.auc)
+        assert low < fixed.low < fixed.high < high
+        ratios.append((high - low) / (fixed.high - fixed.low))
+    # On noise, the training rows cause about as much variance as the test rows.
+    assert np.mean(ratios) == pytest.approx(2**0.5, abs=0.2)
 
 
-def test_refitting_adds_nothing_for_a_stable_model_and_keeps_within_the_limits():
-    fixed = Estimate(0.8, 0.7, 0.85)
-    assert astuple(with_refitting(fixed, np.zeros((5, 5)), 0)) == pytest.approx(astuple(fixed))
-    assert with_refitting(fixed, np.ones((5, 1)), 0) == Estimate(0.8, 0, 1)
+def test_models_with_the_same_ranking_share_their_resamples(rng):
+    y = np.arange(120) < 40
+    result = study(rng.normal(size=120) + 1.5 * y, y, "logistic,roger")
+    (gap,) = result.to_dict()["differences"]
+    assert (result.aucs["high"] - result.aucs["low"]).min() > 0.1
+    assert [gap["auc"], *gap["auc_interval"]] == pytest.approx([0, 0, 0])
+    assert gap["verdict"] == "equivalent"
+
+
+def test_a_study_of_separable_rows_claims_no_certainty():
+    y = np.arange(24) > 11
+    result = study((np.arange(24) + 38 * y) / 7, y, "logistic,roger", keep="x0")
+    assert result.aucs["auc"].min() == result.aucs["high"].max() == 1
+    assert result.aucs["low"].max() < 0.9
+    assert result.to_dict()["differences"][0]["auc_interval"][1] > 0.1
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"score": SCORE * np.nan}, "score must be finite"),
+        ({"folds": FOLDS[1:]}, "Unequal lengths"),
+        ({"folds": GROUPS % 3}, "both classes"),
+        ({"folds": np.arange(120) % 5, "groups": GROUPS}, "within one fold"),
+        ({"folds": [0] * 120, "groups": Y}, "at least 2 rows, in different groups"),
+        ({"folds": [0] * 120, "y": np.arange(120) == 0}, "at least 2 rows"),
+        ({"n_resamples": 1}, "n_resamples must be"),
+        ({"seed": 0.5}, "seed must be"),
+    ],
+)
+def test_bad_input_gets_no_interval(changes, cause):
+    with pytest.raises(ValueError, match=cause):
+        cross_validated_auc(**{"y": Y, "score": SCORE, "folds": FOLDS} | changes)

@@ -1,5 +1,5 @@
 from decimal import Decimal
-from math import inf, nan
+from math import nan
 
 import numpy as np
 import pandas as pd
@@ -7,9 +7,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from roclib.study.columns._column import Column
-from roclib.study.columns._rules import find_mark, numeric_rule, read_own_numbers
-from roclib.study.read._cells import parse_number, parse_numbers
+from tests.study.cohorts import column_rule, kinds, read_new_rows, study, values_used
+
+
+def reading(cell, decimal):
+    """The number that scoring reads under this decimal mark, or NaN if it reads none."""
+    unit = "".join(sign for sign in "$%" if sign in str(cell))
+    table = pd.DataFrame({"x": [cell]}, dtype=object)
+    try:
+        [[value]] = read_new_rows(table, [column_rule("x", unit=unit)], decimal=decimal)
+    except ValueError as error:
+        if "forbids" not in str(error):
+            raise
+        return nan
+    return nan if value is None else value
 
 
 @pytest.mark.parametrize(
@@ -32,7 +43,7 @@ from roclib.study.read._cells import parse_number, parse_numbers
         ("-$3.50", -3.5, nan),
         ("1.1%", 0.011, nan),
         (Decimal("1.234"), 1.234, 1.234),
-        (10**400, inf, inf),
+        (10**400, nan, nan),
         *(
             (text, nan, nan)
             for text in ["3a", "1,2,3", "1_000", "5-10", "1.2.2024", "120/80", "1 2"]
@@ -40,20 +51,32 @@ from roclib.study.read._cells import parse_number, parse_numbers
     ],
 )
 def test_a_cell_has_a_reading_for_each_decimal_mark(cell, point, comma):
-    np.testing.assert_equal(parse_number(cell)[:2], (point, comma))
+    np.testing.assert_equal((reading(cell, "."), reading(cell, ",")), (point, comma))
 
 
-@given(st.lists(st.from_regex(r"-?[0-9]{1,5}([.,][0-9]{1,4})?", fullmatch=True), min_size=1))
-def test_the_short_cut_agrees_with_the_long_way(cells):
-    point, comma, _ = parse_numbers(cells)
-    np.testing.assert_equal(np.c_[point, comma], [parse_number(cell)[:2] for cell in cells])
+@given(st.from_regex(r"-?[0-9]{1,5}([.,][0-9]{1,4})?", fullmatch=True), st.sampled_from(".,"))
+def test_the_short_cut_agrees_with_the_long_way(cell, decimal):
+    # Only a plain number takes the short cut, and a space makes it no longer plain.
+    np.testing.assert_equal(reading(cell, decimal), reading(f" {cell}", decimal))
 
 
-def read(cells, beside=(), decimal=None, expects_point=False):
-    columns = [Column("x", pd.Series(c, dtype=object)) for c in (cells, beside) if c]
-    mark = find_mark(columns, decimal, expects_point)
-    values, notices = read_own_numbers(columns[0], numeric_rule(columns[0]), mark)
-    return values.tolist(), [notice.kind for notice in notices]
+def repeated(cells):
+    return [cell for cell in cells for _ in range(120 // len(cells))]
+
+
+@pytest.fixture
+def read(clinic, text_file):
+    def read(cells, beside=("7",), decimal=None, expects_point=False):
+        """The values and notices of a column. A point is expected, except between semicolons."""
+        table = clinic[["sex", "outcome"]].assign(x=repeated(cells), beside=repeated(beside))
+        if not expects_point and isinstance(cells[0], str):
+            table = text_file(table.to_csv(index=False, sep=";"))
+        result = study(table, decimal=decimal, keep=["x", "outcome"])
+        # So few distinct values can also look like codes, which test_audit.py covers.
+        values = values_used(result)["x"][:: 120 // len(cells)]
+        return values.tolist(), list(kinds(result, "x") - {"missing_code"})
+
+    return read
 
 
 @pytest.mark.parametrize(
@@ -75,7 +98,9 @@ def read(cells, beside=(), decimal=None, expects_point=False):
         (["12%", "50 %"], {}, [0.12, 0.5], ["unit"]),
     ],
 )
-def test_the_mark_comes_from_the_option_the_column_or_the_table(cells, context, values, notices):
+def test_the_mark_comes_from_the_option_the_column_or_the_table(
+    read, cells, context, values, notices
+):
     assert read(cells, **context) == (values, notices)
 
 
@@ -89,7 +114,7 @@ def test_the_mark_comes_from_the_option_the_column_or_the_table(cells, context, 
         (["6.5%", "7.5"], {}, "'7.5' .* % sign"),
     ],
 )
-def test_a_doubtful_number_is_never_guessed(cells, context, cause):
+def test_a_doubtful_number_is_never_guessed(read, cells, context, cause):
     with pytest.raises(ValueError, match=cause):
         read(cells, **context)
 
@@ -105,9 +130,12 @@ def test_a_doubtful_number_is_never_guessed(cells, context, cause):
         [True, False],
     ],
 )
-def test_grades_and_bands_are_not_numbers(cells):
-    assert numeric_rule(Column("x", pd.Series(cells * 10))) is None
+def test_grades_and_bands_are_not_numbers(clinic, cells):
+    assert (
+        study(clinic.assign(x=repeated(cells))).to_dict()["columns"]["x"]["kind"] == "categorical"
+    )
 
 
-def test_a_dash_beside_a_dipsticks_grades_is_a_result():
-    assert Column("x", pd.Series(["-", "1+", "2+"])).filled.all()
+def test_a_dash_beside_a_dipsticks_grades_is_a_result(clinic):
+    found = study(clinic.assign(x=repeated(["-", "1+", "2+"]))).to_dict()["columns"]["x"]
+    assert (found["kind"], found["missing"]) == ("categorical", 0)

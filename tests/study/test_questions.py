@@ -10,13 +10,12 @@ import pytest
 from bs4 import BeautifulSoup
 
 from roclib import auc, run_study
-from roclib.study._cli import main
-from roclib.study.report import _figures
+from tests.study.running import main, skip_figures
 
 
 @pytest.fixture(autouse=True)
 def without_figures(monkeypatch):
-    monkeypatch.setattr(_figures, "render", lambda *_: {"svg": b""})
+    skip_figures(monkeypatch)
 
 
 @pytest.fixture
@@ -192,7 +191,8 @@ def test_a_number_that_may_be_negative(table, cell):
         study(table, keep="crp").model,
         planted(table, "crp", [2, "-" + cell.strip("()-")]),
     )
-    assert model.score(table)["risk"][1] == model.score(negative)["risk"][1]
+    with pytest.warns(UserWarning, match="read as a negative number"):
+        assert model.score(table)["risk"][1] == model.score(negative)["risk"][1]
 
 
 def test_unreadable_cells_are_a_question_above_a_tenth(table):

@@ -14,15 +14,15 @@ import pytest
 from bs4 import BeautifulSoup
 from sklearn.metrics import roc_auc_score
 
-from roclib.study import load_model, run_study
+from roclib import load_model, run_study
 from roclib.study._messages import percent, printable
-from roclib.study._notices import Kind, Notice
-from roclib.study.evaluate._findings import Estimate
-from roclib.study.report import _figures, _summary
+from roclib.study.evaluate._findings import Estimate, verdict
+from tests.study.running import skip_figures
 
 MARKUP, DOLLARS, HANZI, LONG = "<script>alert(1)</script>", r"cost $\x{ $", "血圧", "W" * 300
 LEVELS = ["<b>bold</b>", "_hidden", "{{ 7 * 7 }} $a$"]
 TARGET = '"><img src=x>\x1b[31m'
+OPTIONS = {"target": "outcome", "positive": "Event", "models": "logistic"}
 
 
 @pytest.fixture(scope="module")
@@ -73,15 +73,15 @@ def page(result, folder):
 
 
 @pytest.fixture
-def variant(result, monkeypatch):
-    """The report's text, had the study found something else."""
-    monkeypatch.setattr(_figures, "render", lambda *_: {"svg": b""})
+def report_of(monkeypatch, tmp_path):
+    """A function that gives a result's report, without figures."""
+    skip_figures(monkeypatch)
 
-    def variant(**changes):
-        other = replace(result, _evaluation=replace(result._evaluation, **changes))
-        return soup(other._report().files({}, None)["report.html"].decode())
+    def report_of(result):
+        result.save(tmp_path)
+        return soup((tmp_path / "report.html").read_text("utf-8"))
 
-    return variant
+    return report_of
 
 
 def soup(html):
@@ -119,7 +119,7 @@ def test_the_report_and_the_json_give_the_same_figures(page, result):
         models["roger"][key]["achieved"] for key in ("threshold", "guaranteed_threshold")
     )
     text = section(page, "threshold")
-    assert "can be below its target up to half of the time" in text
+    assert "may miss its target in up to half of new cohorts" in text
     assert "Saved threshold Guaranteed threshold" in text
     assert f"False negatives {saved['false_negatives']} {safe['false_negatives']} " in text
     assert f"Positive predictive value (95% CI) {percent(saved['ppv'])} (" in text
@@ -155,6 +155,15 @@ def test_names_stay_text_in_the_page_and_in_its_figures(page):
     assert "\x1b" not in str(page)
 
 
+def test_categories_with_similar_names_each_have_an_impact_curve(clinic):
+    wards = ["a", "_a", f"{LONG}1{LONG}", f"{LONG}2{LONG}"]
+    study = run_study(clinic.assign(_ward=wards * 30), impact="_ward", **OPTIONS)
+    report = soup(soup(study._repr_html_()).iframe["srcdoc"])
+    drawn = labels(report.find(id="impact").parent.img["src"])
+    assert {"_ward", "a", "_a"} <= set(drawn)
+    assert sum("…" in label for label in drawn) == 2
+
+
 def test_no_output_holds_an_identifier_or_a_path(page, folder):
     drawn = [label for image in page("img") for label in labels(image["src"])]
     paths = [*folder.glob("*.json"), *folder.glob("tables/*"), folder / "methods.txt"]
@@ -174,60 +183,65 @@ def test_no_output_holds_an_identifier_or_a_path(page, folder):
         ((-0.02, -0.03, -0.01), "outperforms the saved model, run the study again with --model"),
     ],
 )
-def test_the_summary_says_how_logistic_regression_compares(result, variant, gap, sentence):
-    differences = [replace(d, auc=Estimate(*gap)) for d in result._evaluation.differences]
-    summary = section(variant(differences=differences), "summary")
+def test_the_summary_says_how_logistic_regression_compares(result, report_of, gap, sentence):
+    # No table gives a chosen interval, so it is put into the findings.
+    found, planted = result._found, {"auc": Estimate(*gap), "verdict": verdict(Estimate(*gap))}
+    differences = [difference | planted for difference in found.results["differences"]]
+    found = replace(found, results=found.results | {"differences": differences})
+    summary = section(report_of(replace(result, _found=found)), "summary")
     assert sentence in summary
     assert ("logistic regression is inconclusive" in summary) == (gap[1] < 0 < gap[0])
     assert ("--model" in summary) == (gap[2] < 0)
 
 
-def test_a_leak_heads_the_summary_and_the_warnings(page, variant):
-    leaky = variant(
-        notices=(
-            Notice(None, Kind.MIXED, "Give --x <b>"),
-            Notice("icu", Kind.LEAK, "Grave."),
-        )
-    )
+def test_a_leak_heads_the_summary_and_the_warnings(page, report_of, clinic, rng):
+    icu = rng.normal(size=120) + 2.7 * (clinic["outcome"] == "Event")
+    sparse = clinic["age"].where(clinic.index < 40)
+    leaky = report_of(run_study(clinic.assign(**{"<b>": sparse}, icu=icu), **OPTIONS))
     assert section(leaky, "summary").startswith("Summary Suspected leak: 'icu'")
-    assert section(leaky, "warnings").startswith("Warnings leak Grave.")
-    assert "Give --x <b>" in section(leaky, "warnings")
+    assert section(leaky, "warnings").startswith("Warnings leak 'icu'")
+    assert "'<b>'" in section(leaky, "warnings")
+    assert "--exclude" in section(leaky, "warnings")
     assert "leak" not in section(page, "summary")
 
 
-def test_a_useless_model_and_a_missing_guarantee_are_called_so(page, result, variant):
-    models = result._evaluation.models
-    poor = replace(models["roger"], auc=Estimate(0.55, 0.45, 0.65), guaranteed=None)
-    other = variant(models=models | {"roger": poor}, no_guarantee="Too few.", impacts=())
+def test_a_useless_model_and_a_missing_guarantee_are_called_so(page, report_of, clinic):
+    other = report_of(run_study(clinic, sensitivity=0.99, **OPTIONS))
     assert "not show that the model is better than chance" in section(other, "summary")
     assert "better than chance" not in section(page, "summary")
-    assert "Too few." in section(other, "threshold")
+    assert "No threshold can guarantee a sensitivity of 0.99" in section(other, "threshold")
     assert "Guaranteed threshold" not in section(other, "threshold")
 
 
-def test_the_network_does_not_pass_off_rogers_formula_as_its_own(variant):
-    page = variant(chosen="mlp")
+def test_the_network_does_not_pass_off_rogers_formula_as_its_own(report_of, clinic):
+    page = report_of(run_study(clinic, model="mlp", **OPTIONS | {"models": "roger"}))
     for name in "formula", "weights":
         assert "ROGER, which is not the saved model" in section(page, name)
     assert "model.json" not in section(page, "formula")
     assert "tables/formula-of-unsaved-roger.csv" in section(page, "formula")
 
 
-def test_hundreds_of_weights_make_a_small_figure_whatever_the_users_style(rng):
-    names = [f"{'血圧' * 40}{i}" for i in range(500)]
-    weights = pd.DataFrame(rng.normal(size=(5, 500)), columns=names)
+def test_hundreds_of_weights_make_a_small_figure_whatever_the_users_style(clinic, rng):
+    names = [f"{'血圧' * 40}{i}" for i in range(200)]
+    wide = pd.DataFrame(rng.normal(size=(120, 200)), columns=names).join(clinic["outcome"])
+    study = run_study(wide, impact=names[0], **OPTIONS)
     with matplotlib.rc_context({"text.usetex": True, "font.size": 40}), warnings.catch_warnings():
         warnings.simplefilter("error")
-        svg = _figures.render(_figures.weight_profiles, (weights, "ROGER", 25), ["svg"])["svg"]
-        drawn = labels(f",{base64.b64encode(svg).decode()}")
+        report = soup(soup(study._repr_html_()).iframe["srcdoc"])
         assert matplotlib.rcParams["font.size"] == 40
+    drawn = labels(report.find(id="weights").parent.img["src"])
     assert sum("…" in label for label in drawn) == 25
 
 
 def test_a_notebook_gets_the_report_but_none_of_its_style(result, page):
     shown = soup(result._repr_html_())
     assert not shown.select("style, link, script, b, html, body")
-    assert _summary.comparison(result._evaluation) in shown.text
+    (comparison,) = (
+        text
+        for text in page.find(id="summary").parent.stripped_strings
+        if "logistic regression" in text
+    )
+    assert comparison in shown.text
     framed = soup(shown.iframe["srcdoc"])
     assert section(framed, "formula") == section(page, "formula")
     assert [image["src"] for image in framed("img")] == [image["src"] for image in page("img")]
@@ -272,10 +286,9 @@ def test_each_table_and_figure_of_the_page_is_a_file(page, folder):
     assert "<span" not in page.text
 
 
-def test_a_stored_table_has_numbers_that_a_spreadsheet_can_read(folder, result):
+def test_a_stored_table_has_numbers_that_a_spreadsheet_can_read(folder, page):
     weights = pd.read_csv(folder / "tables" / "formula.csv")["Weight in the score"]
-    formula = result._evaluation.models["roger"].formula
-    expected = [formula.intercept, *(term.weight for term in formula.terms)]
+    expected = [number(row.td.text) for row in page.select("#table-formula tbody tr")]
     assert min(expected) < 0
     assert weights.tolist() == pytest.approx(expected, rel=1e-5)
 
@@ -302,8 +315,9 @@ def test_the_methods_name_each_step_and_the_settings_that_were_chosen(folder, re
 
 
 def test_held_out_predictions_give_the_aucs_and_are_written_only_when_asked(
-    result, table, folder, variant, tmp_path
+    result, table, folder, monkeypatch, tmp_path
 ):
+    skip_figures(monkeypatch)
     rows = result.predictions
     assert list(rows)[:5] == ["row", "fold", "outcome", "roger_score", "roger_risk"]
     assert rows["row"].tolist() == list(range(2, 182))
@@ -320,12 +334,11 @@ def test_held_out_predictions_give_the_aucs_and_are_written_only_when_asked(
 def test_predictions_keep_the_index_of_a_dataframe(clinic):
     table = clinic.set_axis([f"P{i}" for i in range(120)])
     table.loc["P1", "outcome"] = None
-    options = {"target": "outcome", "positive": "Event", "models": "logistic"}
-    rows = (study := run_study(table, **options)).predictions
+    rows = (study := run_study(table, **OPTIONS)).predictions
     assert "(left out: 1 with no outcome)" in repr(study)
     assert (list(rows.index[:2]), list(rows["row"][:2])) == (["P0", "P2"], [1, 3])
     with pytest.raises(ValueError, match="needs a folder"):
-        run_study(table, predictions=True, **options)
+        run_study(table, predictions=True, **OPTIONS)
 
 
 def test_saving_again_gives_the_same_bytes(result, folder, tmp_path):
@@ -334,7 +347,8 @@ def test_saving_again_gives_the_same_bytes(result, folder, tmp_path):
         assert (tmp_path / "again" / name).read_bytes() == (folder / name).read_bytes()
 
 
-def test_saving_later_still_spares_the_table(result, folder, variant, tmp_path):
+def test_saving_later_still_spares_the_table(result, folder, monkeypatch, tmp_path):
+    skip_figures(monkeypatch)
     (tmp_path / "model.json").hardlink_to(folder / "report.csv")
     with pytest.raises(ValueError, match="is an input"):
         result.save(tmp_path)

@@ -1,26 +1,30 @@
 """Columns named as predictors, as existing scores and as subgroups."""
 
-import numpy as np
 import pytest
 
-
-def test_only_the_named_predictors_are_used(prepare, clinic):
-    cohort = prepare(clinic, predictors=["SEX", "age"])
-    assert list(cohort.X) == ["age", "sex"]
-    assert cohort.columns[1].reason == "not named by --predictors"
+from tests.study.cohorts import notices, predictors, study
 
 
-def test_scores_subgroups_and_row_numbers_follow_the_kept_rows(prepare, clinic, text_file):
+def test_only_the_named_predictors_are_used(clinic):
+    result = study(clinic, predictors=["SEX", "age"])
+    assert predictors(result) == ["age", "sex"]
+    assert result.to_dict()["columns"]["crp"]["reason"] == "not named by --predictors"
+
+
+def test_scores_subgroups_and_row_numbers_follow_the_kept_rows(clinic, text_file):
     table = clinic.assign(old=(clinic["outcome"] == "Event") + 0.5)
-    table.loc[1, "outcome"], table.loc[2, "old"], table.loc[3, "sex"] = None, 999, None
+    table.loc[1, "outcome"], table.loc[2, "old"], table.loc[3:14, "sex"] = None, 999, None
     path = text_file("Ward 3\n" + table.to_csv(index=False, sep=";", decimal=","))
-    cohort = prepare(path, compare="old", subgroup=["sex"], missing="old=999")
-    assert list(cohort.X) == ["age", "crp", "sex"]
-    assert [notice.kind for notice in cohort.notices] == ["declared_missing"]  # Not a leak.
-    np.testing.assert_equal(cohort.compared["old"][:3], [1.5, np.nan, 1.5])
-    assert cohort.subgroups["sex"][:3].tolist() == [*clinic["sex"][[0, 2]], None]
-    assert cohort.rows.tolist() == [3, *range(5, 123)]
-    assert prepare(table, exclude="old").rows.tolist() == [1, *range(3, 121)]
+    result = study(path, compare="old", subgroup=["sex"], missing="old=999")
+    assert predictors(result) == ["age", "crp", "sex"]
+    assert [notice.kind for notice in notices(result)] == ["declared_missing"]  # Not a leak.
+    found, kept = result.to_dict(), table.drop(index=1).fillna({"sex": ""})
+    assert [(old["rows"], old["events"], old["auc"]) for old in found["compared"]] == [(118, 40, 1)]
+    assert {s["label"] or "": (s["rows"], s["events"]) for s in found["subgroups"]} == {
+        sex: (len(rows), (rows["outcome"] == "Event").sum()) for sex, rows in kept.groupby("sex")
+    }
+    assert result.predictions["row"].tolist() == [3, *range(5, 123)]
+    assert study(table, exclude="old").predictions["row"].tolist() == [1, *range(3, 121)]
 
 
 @pytest.mark.parametrize(
@@ -41,6 +45,6 @@ def test_scores_subgroups_and_row_numbers_follow_the_kept_rows(prepare, clinic, 
         ({"subgroup": "age"}, "different values.* age bands"),
     ],
 )
-def test_a_column_that_cannot_have_its_role_is_refused(prepare, clinic, options, cause):
+def test_a_column_that_cannot_have_its_role_is_refused(clinic, options, cause):
     with pytest.raises(ValueError, match=cause):
-        prepare(clinic.assign(partial=[1, None, None] * 40), **options)
+        study(clinic.assign(partial=[1, None, None] * 40), **options)

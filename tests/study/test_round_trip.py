@@ -2,18 +2,23 @@
 
 import csv
 import io
+import re
 
 import numpy as np
 import pandas as pd
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from roclib.study._messages import tidy
-from tests.study.cohorts import read_new_rows
+from tests.study.cohorts import score_quietly, study, values_used
+
+
+def unguarded(text):
+    """The text without runs of spaces or apostrophes before a formula, which reading removes."""
+    return " ".join(re.sub(r"""'+(?=[ "']*=)""", "", text).split())
+
 
 N_ROWS = 24
-# An apostrophe that guards against a formula is removed in reading, so it cannot come back.
-TEXT = st.text("abcéñß€ ,;|\"'=<$", max_size=6).map(lambda text: tidy(f"x{text}z"))
+TEXT = st.text("abcéñß€ ,;|\"'=<$", max_size=6).map(lambda text: unguarded(f"x{text}z"))
 NUMBER = st.integers(-(10**9), 10**9).map(lambda thousandths: thousandths / 1000)
 
 
@@ -53,15 +58,16 @@ def as_text(rows, separator, decimal, thousands, quoting):
     margin=st.sampled_from([[], [None]]),
 )
 def test_a_table_survives_every_format(
-    prepare, text_file, workbook, table, separator, marks, quoting, encoding, title, margin
+    text_file, workbook, table, separator, marks, quoting, encoding, title, margin
 ):
     rows = title + [margin + row for row in [list(table), *table.to_numpy().tolist()]]
     if separator == "xlsx":
         path = workbook(data=rows)
     else:
         path = text_file(as_text(rows, separator, *marks, quoting), encoding)
-    cohort = prepare(path, keep=list(table))
-    assert cohort.y.tolist() == (table["outcome"] == "Event").tolist()
-    for X in cohort.X, read_new_rows(path, cohort.rules).X:
-        values = X.astype(object).where(X.notna(), None)
-        assert values.to_dict("list") == table.drop(columns="outcome").to_dict("list")
+    result = study(path, keep=list(table))
+    assert result.predictions["outcome"].tolist() == (table["outcome"] == "Event").tolist()
+    X, expected = values_used(result), table.drop(columns="outcome")
+    assert X.astype(object).where(X.notna(), None).to_dict("list") == expected.to_dict("list")
+    scores = [score_quietly(result.model, t)["score"].tolist() for t in (path, expected)]
+    assert scores[0] == scores[1]

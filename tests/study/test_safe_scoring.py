@@ -14,9 +14,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from roclib import datasets
-from roclib.study import _cli, load_model, run_study
-from roclib.study.model._ranges import summarize_columns
+from roclib import datasets, load_model, run_study
+from tests.study.running import main, skip_figures
 
 VERSION_1 = Path(__file__).with_name("version1")
 RESULTS = ["score", "risk", "flag"]
@@ -33,6 +32,13 @@ def patients(rows, seed):
             "sex": rng.choice(["F", "M"], rows),
         }
     )
+
+
+@pytest.fixture(scope="module", autouse=True)
+def without_figures():
+    with pytest.MonkeyPatch.context() as patch:
+        skip_figures(patch)
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -181,15 +187,15 @@ def test_an_unseen_label_joins_the_rare_ones_and_a_column_may_stay_as_empty_as_i
 
 
 @pytest.mark.parametrize("name", ["smart", "saheart", "wpbc"])
-@pytest.mark.parametrize("version", [1, 3])
-def test_real_patients_get_their_risks_and_few_are_marked(name, version, tmp_path):
+def test_real_patients_get_their_risks_and_few_are_marked(name, tmp_path):
     data = datasets.load(name)
     table = data.X.select_dtypes("number").assign(y=data.y)
     run_study(table[::2], target="y", positive=True, models="logistic", out=tmp_path)
-    model = saved_as(version, (tmp_path / "model.json").read_text("utf-8"), tmp_path)
-    scored, _ = score(model, table[1::2])
-    assert scored.risk.notna().all()
-    assert np.mean(scored.out_of_range != "") < 0.002 * table.shape[1]
+    stored = (tmp_path / "model.json").read_text("utf-8")
+    for version in 1, 3:
+        scored, _ = score(saved_as(version, stored, tmp_path), table[1::2])
+        assert scored.risk.notna().all()
+        assert np.mean(scored.out_of_range != "") < 0.002 * table.shape[1]
 
 
 @pytest.mark.parametrize("line", ["P9,,,,,", "---,---,---,---,---,---", ",years,kg,mg/L,y/n,M/F"])
@@ -215,7 +221,7 @@ def test_the_command_counts_only_the_rows_that_it_scored(model, new, tmp_path, m
     new.loc[0, "age"], new.loc[1, "crp"] = 140, None
     flagged = score(model, new)[0].flag.sum()
     new.reindex(range(80)).to_csv("new.csv", index_label="id")
-    assert _cli.main(["score", "model.json", "new.csv"]) == 0
+    assert main(["score", "model.json", "new.csv"]) == 0
     said = capsys.readouterr().out
     assert f"Scored 60 rows, and flagged {flagged} ({flagged / 60:.0%})." in said
     assert "out of range: 1. Rows with missing values: 1. Rows with no risk" in said
@@ -234,7 +240,7 @@ def test_a_workbook_keeps_text_as_text_and_numbers_as_numbers(model, tmp_path, m
         "14;a\x0b_x000D_;2;;50;70;1;0;M\n",
         encoding="utf-8",
     )
-    assert _cli.main(["score", "model.json", "new.csv", "--out", "risks.XLSX"]) == 0
+    assert main(["score", "model.json", "new.csv", "--out", "risks.XLSX"]) == 0
     with Path("risks.XLSX").open("rb") as file:
         sheet = openpyxl.load_workbook(file).active
     _, *rows = sheet.values
@@ -287,8 +293,11 @@ def test_the_file_summarises_the_training_rows_and_scores_as_the_study_does(
         ([1e-300, 1e100], (1e-300, 1e100)),
     ],
 )
-def test_a_range_is_rounded_outwards(values, expected):
-    assert summarize_columns(pd.DataFrame({"x": values}, dtype=float))["x"].range == expected
+def test_a_range_is_rounded_outwards(training, tmp_path, values, expected):
+    table = training[["age", "died"]].assign(x=values * 100)
+    run_study(table, target="died", positive=True, models="logistic", keep="x", out=tmp_path)
+    summaries = json.loads((tmp_path / "model.json").read_bytes())["training"]["columns"]
+    assert tuple(summaries["x"]["range"]) == expected
 
 
 @pytest.mark.parametrize("name", ["roger", "mlp", "logistic"])
@@ -305,12 +314,12 @@ def places(stored, path):
             yield from places(stored[key], (*path, key))
 
 
-def test_damage_to_any_new_entry_is_refused(stored, tmp_path):
+def test_damage_to_any_new_entry_is_refused(stored, new, tmp_path):
     warning = {"column": "age", "kind": "leak", "message": "A leak.", "suggests_group": False}
     whole = json.loads(stored) | {"warnings": [warning]}
     file = tmp_path / "model.json"
     file.write_text(json.dumps(whole))
-    assert load_model(file)._saved.notices[0].message == "A leak."
+    assert "A leak." in score(load_model(file), new)[1][0]
     for *path, last in [
         p
         for key in ("training", "warnings", "labels", "group", "unused_predictors")
@@ -347,7 +356,7 @@ def test_codes_that_are_only_copied_stay_unchanged(model, new, workbook, tmp_pat
     monkeypatch.chdir(tmp_path)
     table = new.head(2).assign(a=["038.9", "401.9"], b=["250.00", "1.5"], name="Müller")
     table.to_csv("new.csv", index=False)
-    assert _cli.main(["score", "model.json", "new.csv", "--out", "text.xlsx"]) == 0
+    assert main(["score", "model.json", "new.csv", "--out", "text.xlsx"]) == 0
     assert list(openpyxl.load_workbook("text.xlsx").active.values)[1][5:7] == ("038.9", "250.00")
     assert model.score("new.csv").loc[0, ["a", "b"]].tolist() == ["038.9", "250.00"]
 
@@ -358,7 +367,7 @@ def test_codes_that_are_only_copied_stay_unchanged(model, new, workbook, tmp_pat
     table = new.head(2).assign(a=[42, 7], b=[250, 1.234], c=[0.6, 0.07], name="Müller")
     path = str(workbook(with_formats, data=[list(table), *table.to_numpy().tolist()]))
     for out in "risks.csv", "risks.xlsx":
-        assert _cli.main(["score", "model.json", path, "--out", out]) == 0
+        assert main(["score", "model.json", path, "--out", out]) == 0
     text = Path("risks.csv").read_bytes().decode()
     assert text.startswith("\ufeffage,")
     assert re.search(r"(?s),000042,250.00,60%,Müller,.*,7,1.234,0.07,", text)
@@ -382,5 +391,5 @@ def test_a_wide_workbook_needs_no_temporary_file_and_gives_no_warning(
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
     new.join(pd.DataFrame(np.ones((60, 200))).add_prefix("x")).to_csv("new.csv", index=False)
-    assert _cli.main(["score", "model.json", "new.csv", "--out", "risks.xlsx"]) == 0
+    assert main(["score", "model.json", "new.csv", "--out", "risks.xlsx"]) == 0
     assert model.score("risks.xlsx").shape == (60, 217)

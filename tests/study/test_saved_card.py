@@ -10,7 +10,6 @@ import pytest
 from bs4 import BeautifulSoup
 
 from roclib import ScorecardClassifier, load_model, run_study
-from roclib.study._messages import percent
 from tests.study.cohorts import clinic
 
 
@@ -42,6 +41,12 @@ def printed(folder, name):
     return [[cell.text.replace("−", "-") for cell in row(["th", "td"])] for row in rows]
 
 
+def is_rounded(text, share):
+    """Whether a printed percentage is the share, to the digits that it shows."""
+    digits = text.strip("<>%")
+    return abs(float(digits) - 100 * share) <= (0.1 if "." in digits else 0.5) + 1e-9
+
+
 def test_the_card_worked_by_hand_gives_the_scores_risks_and_flags(folder, table):
     totals, items = np.zeros(len(table), int), printed(folder, "items")
     for item, points, _ in items:
@@ -56,7 +61,8 @@ def test_the_card_worked_by_hand_gives_the_scores_risks_and_flags(folder, table)
     assert scored["score"].tolist() == totals.tolist()
     risks = {int(total): rest for total, *rest in printed(folder, "risks")}
     for total, risk, flag in zip(totals, scored["risk"], scored["flag"], strict=True):
-        assert risks[total] == [percent(risk), "Positive" if flag else "Negative"]
+        assert is_rounded(risks[total][0], risk)
+        assert risks[total][1:] == ["Positive" if flag else "Negative"]
 
 
 def test_scoring_needs_only_the_cards_columns_and_checks_their_units(folder, table):
@@ -97,8 +103,9 @@ def test_a_table_gives_the_rates_at_every_total(folder, table):
     assert [row[0] for row in rows] == [row[0] for row in printed(folder, "risks")]
     for total, *cells in rows:
         own, flagged = totals == int(total), totals >= int(total)
-        rates = percent(flagged[y].mean()), percent(1 - flagged[~y].mean())
-        assert cells == [str(own.sum()), str(y[own].sum()), *rates]
+        assert cells[:-2] == [str(own.sum()), str(y[own].sum())]
+        assert is_rounded(cells[-2], flagged[y].mean())
+        assert is_rounded(cells[-1], 1 - flagged[~y].mean())
     assert "no safety margin" not in (folder / "report.html").read_text("utf-8")
 
 

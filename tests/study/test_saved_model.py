@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from roclib.study import load_model
-from roclib.study.model._scorer import DEFAULT_MODELS
+from roclib import load_model
 from tests.study.cohorts import clinic
 
 VERSION_1 = Path(__file__).with_name("version1")
+MODELS = ["roger", "mlp", "logistic"]
 RESULTS = ["score", "risk", "flag"]
 
 
@@ -48,7 +48,7 @@ def by_the_manual(stored, row):
     return sums[0], 1 / (1 + math.exp(-(sigmoid["slope"] * sums[0] + sigmoid["offset"])))
 
 
-@pytest.mark.parametrize("name", DEFAULT_MODELS)
+@pytest.mark.parametrize("name", MODELS)
 def test_a_version_1_file_still_gives_its_scores(name):
     with pytest.warns(UserWarning):  # noqa: PT030 (The rows hold several faults.)
         scored = load_model(VERSION_1 / f"{name}.json").score(
@@ -60,7 +60,7 @@ def test_a_version_1_file_still_gives_its_scores(name):
     )
 
 
-@pytest.mark.parametrize("name", DEFAULT_MODELS)
+@pytest.mark.parametrize("name", MODELS)
 def test_the_file_means_what_the_manual_says(name, rows):
     stored = json.loads((VERSION_1 / f"{name}.json").read_text("utf-8"))
     expected = np.array([by_the_manual(stored, row) for _, row in rows.iterrows()])
@@ -99,7 +99,7 @@ def test_a_missing_column_is_an_error(model, rows):
 
 
 @pytest.mark.filterwarnings("ignore:'age' is out")
-@pytest.mark.parametrize("name", DEFAULT_MODELS)
+@pytest.mark.parametrize("name", MODELS)
 def test_absurd_values_give_finite_scores(name, rows):
     scored = load_model(VERSION_1 / f"{name}.json").score(
         rows.assign(age=1e99, crp=-1e99), keep=["age", "crp"]

@@ -16,9 +16,8 @@ from pathlib import Path
 import pytest
 
 from roclib import run_study
-from roclib.study._cli import main
-from roclib.study.report import _figures
 from roclib.study.report._saving import Analysis, write_folder
+from tests.study.running import main, skip_figures
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and signals")
 
@@ -37,7 +36,7 @@ def tree(folder):
 @pytest.fixture(autouse=True)
 def here(tmp_path, clinic, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(_figures, "render", lambda *_: {"svg": b"figure"})
+    skip_figures(monkeypatch)
     clinic.to_csv("a.csv", index=False)
 
 

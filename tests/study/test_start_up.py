@@ -1,9 +1,11 @@
 import subprocess
 import sys
+from importlib.metadata import entry_points
 from pathlib import Path
 
 import pytest
 
+SCRIPT = entry_points(group="console_scripts")["roclib"]
 # Ctrl-C arrives inside an import that swallows exceptions, as some compiled libraries do.
 INTERRUPT = """
 import contextlib, runpy, signal, sys
@@ -23,7 +25,7 @@ sys.argv = ["roclib", "score", "model.json", "new.csv"]
 @pytest.mark.parametrize(
     "start",
     [
-        "from roclib.study._cli import main; sys.exit(main())",
+        f"from {SCRIPT.module} import {SCRIPT.attr} as main; sys.exit(main())",
         "runpy.run_module('roclib', run_name='__main__')",
     ],
 )

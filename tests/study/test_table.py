@@ -3,22 +3,29 @@ import zipfile
 import pandas as pd
 import pytest
 
-from roclib.study.read import _formats
-from tests.study.cohorts import read_table
+from tests.study.cohorts import (
+    column_rule,
+    file_notices,
+    model_with,
+    notices,
+    predictors,
+    read_cells,
+    score_quietly,
+    study,
+    values_used,
+)
 
 CLEAN = "âge,drug,outcome\n52,None,yes\n63,,no\n46,statin,no\n"
-MAX_ROWS = [line.split(",") for line in CLEAN.splitlines()]
-MAX_COLUMNS = {
-    "âge": ["52", "63", "46"],
+ROWS = [line.split(",") for line in CLEAN.splitlines()]
+COLUMNS = {
+    "âge": [52, 63, 46],
     "drug": ["None", "", "statin"],
     "outcome": ["yes", "no", "no"],
 }
 
 
-def cells(source, wanted=("outcome",), **options):
-    table = read_table(source, wanted, **options)
-    return {name: column.tolist() for name, column in table.columns.items()}
-
+# A workbook keeps the type of each cell, and these were saved as text.
+SHEET_COLUMNS = COLUMNS | {"âge": ["52", "63", "46"]}
 
 FORMS = {
     "semicolons": CLEAN.replace(",", ";"),
@@ -44,9 +51,9 @@ FORMS = {
 
 @pytest.mark.parametrize("content", FORMS.values(), ids=FORMS)
 def test_every_form_gives_the_clean_table(text_file, content):
-    assert cells(text_file(content)) == MAX_COLUMNS
-    table = read_table(text_file(content), ["outcome"])
-    assert [notice.kind for notice in table.notices] == ["encoding"] * (table.encoding != "utf-8")
+    assert read_cells(text_file(content)) == COLUMNS
+    is_utf_8 = content not in (FORMS["utf-16"], FORMS["windows-1252"])
+    assert list(file_notices(text_file(content))) == ["encoding"] * (not is_utf_8)
 
 
 @pytest.mark.parametrize(
@@ -62,8 +69,8 @@ def test_every_form_gives_the_clean_table(text_file, content):
 )
 def test_totals_notes_and_repeated_names_are_skipped_and_reported(text_file, footer):
     path = text_file(CLEAN + footer)
-    assert cells(path) == MAX_COLUMNS
-    assert [notice.kind for notice in read_table(path, ["outcome"]).notices] == ["skipped_rows"]
+    assert read_cells(path) == COLUMNS
+    assert list(file_notices(path)) == ["skipped_rows"]
 
 
 @pytest.mark.parametrize(
@@ -77,25 +84,25 @@ def test_totals_notes_and_repeated_names_are_skipped_and_reported(text_file, foo
     ],
 )
 def test_a_last_patient_is_not_taken_for_a_footer(text_file, content, wanted):
-    assert len(cells(text_file(content), wanted)["age"]) == 2
+    assert len(read_cells(text_file(content), wanted)["age"]) == 2
 
 
 def test_a_label_is_not_taken_for_the_header(text_file):
-    assert list(cells(text_file(CLEAN), ["statin"])) == list(MAX_COLUMNS)
+    with pytest.raises(ValueError, match="lacks 1 column that the model needs: 'statin'"):
+        read_cells(text_file(CLEAN), ["statin"])
 
 
 def test_options_settle_the_header_and_the_encoding(text_file):
     path = text_file("a,b,outcome\n\n" + CLEAN.replace("âge", "возраст"), "cp1251")
-    assert list(cells(path, header_row=3, encoding="cp1251")) == ["возраст", "drug", "outcome"]
+    assert list(read_cells(path, header_row=3, encoding="cp1251")) == ["возраст", "drug", "outcome"]
 
 
-def test_a_short_row_is_padded_and_an_unnamed_column_is_not_used(text_file):
-    table = read_table(text_file(",a,b\n0,1,2\n1,3\n"), ["a"])
-    assert {name: list(column) for name, column in table.columns.items()} == {
-        "a": ["1", "3"],
-        "b": ["2", ""],
-    }
-    assert [notice.kind for notice in table.notices] == ["short_rows", "unnamed"]
+def test_a_short_row_is_padded_and_an_unnamed_column_is_not_used(text_file, clinic):
+    text = clinic.assign(last=["a", "b"] * 60).to_csv()
+    result = study(text_file(text.replace(",b\n", "\n", 1)))
+    assert predictors(result) == ["age", "crp", "sex", "last"]
+    assert values_used(result)["last"].isna().tolist() == [False, True, *[False] * 118]
+    assert [notice.kind for notice in notices(result)] == ["short_rows", "unnamed"]
 
 
 @pytest.mark.parametrize(
@@ -120,7 +127,7 @@ def test_a_short_row_is_padded_and_an_unnamed_column_is_not_used(text_file):
 )
 def test_a_broken_file_is_refused_in_one_line(text_file, content, options, cause):
     with pytest.raises(ValueError, match=cause) as refusal:
-        cells(text_file(content), **options)
+        read_cells(text_file(content), **options)
     assert "\n" not in str(refusal.value)
 
 
@@ -133,7 +140,7 @@ def test_what_is_no_table_is_refused(tmp_path):
         (pd.DataFrame([[1, 2]], columns=["outcome", "outcome"]), "repeated"),
     ]:
         with pytest.raises(ValueError, match=cause):
-            cells(source)
+            read_cells(source)
 
 
 @pytest.mark.parametrize(
@@ -146,49 +153,55 @@ def test_what_is_no_table_is_refused(tmp_path):
     ],
 )
 def test_a_limit_is_met_before_the_rest_is_parsed(
-    text_file, workbook, monkeypatch, limit, value, cause
+    text_file, workbook, set_limit, limit, value, cause
 ):
-    monkeypatch.setattr(_formats, limit, value)
-    monkeypatch.setattr(_formats, "HEADER_SEARCH", 1)
-    monkeypatch.setattr(_formats, "LONGEST_FOOTER", 0)
-    for path in text_file(CLEAN + '"a stray mark'), workbook(data=MAX_ROWS):
+    set_limit(limit, value)
+    set_limit("HEADER_SEARCH", 1)
+    set_limit("LONGEST_FOOTER", 0)
+    for path in text_file(CLEAN + '"a stray mark'), workbook(data=ROWS):
         with pytest.raises(ValueError, match=cause):
-            cells(path)
+            read_cells(path)
 
 
-def test_what_a_quoted_cell_holds_counts_towards_no_limit(text_file, monkeypatch):
-    monkeypatch.setattr(_formats, "MAX_ROWS", 4)
-    monkeypatch.setattr(_formats, "MAX_CELLS", 12)
-    assert cells(text_file(CLEAN.replace("None", '"a,\nb"')))["drug"][0] == "a,\nb"
+def test_what_a_quoted_cell_holds_counts_towards_no_limit(text_file, set_limit):
+    set_limit("MAX_ROWS", 4)
+    set_limit("MAX_CELLS", 12)
+    assert read_cells(text_file(CLEAN.replace("None", '"a,\nb"')))["drug"][0] == "a,\nb"
 
 
-def test_a_workbook_is_not_unpacked_past_its_limit(workbook, monkeypatch):
-    path = workbook(data=MAX_ROWS)
-    monkeypatch.setattr(_formats, "MAX_UNPACKED_BYTES", path.stat().st_size)
+def test_a_workbook_is_not_unpacked_past_its_limit(workbook, set_limit):
+    path = workbook(data=ROWS)
+    set_limit("MAX_UNPACKED_BYTES", path.stat().st_size)
     with pytest.raises(ValueError, match="Unpacked, the workbook is over"):
-        cells(path)
+        read_cells(path)
 
 
 def test_a_merged_title_and_an_offset_do_not_matter(workbook):
-    rows = [["Ward 3"], [], *([None, *row] for row in MAX_ROWS)]
-    assert cells(workbook(lambda book: book["data"].merge_cells("A1:D1"), data=rows)) == MAX_COLUMNS
+    rows = [["Ward 3"], [], *([None, *row] for row in ROWS)]
+    assert (
+        read_cells(workbook(lambda book: book["data"].merge_cells("A1:D1"), data=rows))
+        == SHEET_COLUMNS
+    )
 
 
 def test_the_sheet_with_the_columns_is_found(workbook):
     glossary = [["name", "meaning"], ["drug", "what was given"], ["outcome", "what happened"]]
-    path = workbook(glossary=glossary, blank=[], data=MAX_ROWS)
-    assert cells(path) == MAX_COLUMNS
-    assert "'data'" in read_table(path, ["outcome"]).notices[0].message
+    path = workbook(glossary=glossary, blank=[], data=ROWS)
+    assert read_cells(path) == SHEET_COLUMNS
+    assert "'data'" in file_notices(path)["sheet"]
 
 
 def test_a_choice_of_sheets_is_left_to_the_user(workbook):
-    path = workbook(first=MAX_ROWS[:2], second=MAX_ROWS)
+    path = workbook(first=ROWS[:2], second=ROWS)
     with pytest.raises(ValueError, match="--sheet: 'first', 'second'"):
-        cells(path)
+        read_cells(path)
     with pytest.raises(ValueError, match="The sheets are 'first', 'second'"):
-        cells(path, sheet=0)
+        read_cells(path, sheet=0)
     assert (
-        cells(path, sheet="Second") == cells(path, sheet=2) == cells(path, sheet="2") == MAX_COLUMNS
+        read_cells(path, sheet="Second")
+        == read_cells(path, sheet=2)
+        == read_cells(path, sheet="2")
+        == SHEET_COLUMNS
     )
 
 
@@ -196,7 +209,7 @@ def test_a_hidden_sheet_is_no_candidate(workbook):
     def hide(book):
         book["old"].sheet_state = "hidden"
 
-    assert cells(workbook(hide, data=MAX_ROWS, old=MAX_ROWS[:2])) == MAX_COLUMNS
+    assert read_cells(workbook(hide, data=ROWS, old=ROWS[:2])) == SHEET_COLUMNS
 
 
 def rewritten(path, *changes):
@@ -219,13 +232,16 @@ def test_a_formula_gives_its_stored_value(workbook):
         ("1+1</f><v/>", "1+1</f><v>2</v>"),
         ('<c r="A4">', '<c r="A4" t="str">'),
     )
-    assert cells(path)["a"] == [1, 2, "", 4]
+    scored = score_quietly(model_with(column_rule("a")), path)
+    assert scored["a"].fillna(-1).tolist() == [1, 2, -1, 4]
 
 
 def test_a_wrong_stated_size_loses_no_row(workbook):
-    assert cells(rewritten(workbook(data=MAX_ROWS), ('ref="A1:C4"', 'ref="A1:B2"'))) == MAX_COLUMNS
+    assert (
+        read_cells(rewritten(workbook(data=ROWS), ('ref="A1:C4"', 'ref="A1:B2"'))) == SHEET_COLUMNS
+    )
 
 
 def test_a_damaged_sheet_is_refused(workbook):
     with pytest.raises(ValueError, match="damaged"):
-        cells(rewritten(workbook(data=MAX_ROWS), ("</sheetData>", "")))
+        read_cells(rewritten(workbook(data=ROWS), ("</sheetData>", "")))

@@ -1,6 +1,10 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
+
+from tests.study.cohorts import kinds, notices, predictors, study, values_used
 
 RNG = np.random.default_rng(0)
 DAYS = pd.date_range("2024", periods=120)
@@ -64,40 +68,46 @@ KEPT = {
 
 
 @pytest.mark.parametrize("name", LEFT_OUT)
-def test_what_is_no_predictor_is_left_out_and_not_quoted(prepare, clinic, name):
+def test_what_is_no_predictor_is_left_out_and_not_quoted(clinic, name):
     kind, values = LEFT_OUT[name]
-    cohort = prepare(clinic.assign(**{name: values}, row=[0, *range(119)]), group="row")
-    assert name not in cohort.X
-    assert [(notice.column, notice.kind) for notice in cohort.notices] == [(name, kind)]
-    assert not any(str(value) in repr(cohort) for value in values if len(str(value)) > 4)
+    result = study(clinic.assign(**{name: values}, row=[0, *range(119)]), group="row")
+    assert name not in predictors(result)
+    assert [(notice.column, notice.kind) for notice in notices(result)] == [(name, kind)]
+    # A pickle holds all that the result keeps, whether or not a report shows it.
+    kept = pickle.dumps(result)
+    assert not any(str(value).encode() in kept for value in values if len(str(value)) > 4)
 
 
-def test_predictors_that_resemble_those_are_kept(prepare, clinic):
-    assert set(KEPT) <= set(prepare(clinic.assign(**KEPT, row=[0, *range(119)]), group="row").X)
+def test_predictors_that_resemble_those_are_kept(clinic):
+    assert set(KEPT) <= set(
+        predictors(study(clinic.assign(**KEPT, row=[0, *range(119)]), group="row"))
+    )
 
 
-def test_patients_numbered_in_order_are_recognised_under_any_name(prepare, clinic):
+def test_patients_numbered_in_order_are_recognised_under_any_name(clinic):
     table = pd.concat([clinic] * 5).assign(pnr=np.arange(600) // 5)
     with pytest.raises(ValueError, match="--group pnr"):
-        prepare(table[:-1])
+        study(table[:-1])
 
 
-def test_ages_in_order_are_not_patients_in_order(prepare, clinic):
-    assert "Alter" in prepare(pd.concat([clinic] * 5).assign(Alter=np.arange(600) * 105 // 600)).X
+def test_ages_in_order_are_not_patients_in_order(clinic):
+    assert "Alter" in predictors(
+        study(pd.concat([clinic] * 5).assign(Alter=np.arange(600) * 105 // 600))
+    )
 
 
-def test_a_label_that_only_one_group_has_is_never_named(prepare, clinic, kinds):
+def test_a_label_that_only_one_group_has_is_never_named(clinic):
     table = clinic.assign(
         patient=np.arange(120) % 20,
         who=WORDS[:20] * 6,
         job=["astronaut", *["clerk"] * 10, *["nurse"] * 9] * 6,
     )
-    cohort = prepare(table, group="patient")
-    assert kinds(cohort, "who") == {"identifier"}
-    assert list(cohort.X["job"].cat.categories) == ["clerk", "nurse", "(other)"]
-    assert "who" not in prepare(table, group="patient", categorical="who").X
+    result = study(table, group="patient")
+    assert kinds(result, "who") == {"identifier"}
+    assert list(values_used(result)["job"].cat.categories) == ["clerk", "nurse", "(other)"]
+    assert "who" not in predictors(study(table, group="patient", categorical="who"))
 
 
 @pytest.mark.parametrize("name", ["running", "visit_date", "surname"])
-def test_a_column_that_was_checked_is_used(prepare, clinic, name):
-    assert name in prepare(clinic.assign(**{name: LEFT_OUT[name][1]}), keep=name).X
+def test_a_column_that_was_checked_is_used(clinic, name):
+    assert name in predictors(study(clinic.assign(**{name: LEFT_OUT[name][1]}), keep=name))

@@ -5,19 +5,18 @@ import re
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from roclib.study.read import _formats
-from roclib.study.read._cells import Formula
-from tests.study.cohorts import read_table
+from tests.study.cohorts import column_rule, file_notices, read_cells, score_command, study
 
 SHEET, BOOK = "xl/worksheets/sheet1.xml", "xl/workbook.xml"
 ROWS = [["a", "outcome"], [1, "no"], ["=A2-1", "yes"], ["#DIV/0!", "no"]]
 
 
-def cells(path, **options):
-    table = read_table(path, ["outcome"], **options)
-    return {name: column.tolist() for name, column in table.columns.items()}
+def assert_is_a_formula(path, column):
+    with pytest.raises(ValueError, match="a formula whose value the workbook does not store"):
+        read_cells(path, ["outcome", column])
 
 
 def edited(path, part, pattern, replacement):
@@ -34,7 +33,7 @@ def edited(path, part, pattern, replacement):
 
 def test_values_keep_their_types(workbook):
     values = [7, 2.5, True, "0042", datetime.datetime(2024, 1, 31)]
-    read = cells(workbook(data=[["a", "outcome"], *([value, "no"] for value in values)]))["a"]
+    read = read_cells(workbook(data=[["a", "outcome"], *([value, "no"] for value in values)]))["a"]
     assert [(type(cell), cell) for cell in read] == [(type(value), value) for value in values]
 
 
@@ -44,7 +43,7 @@ def test_a_value_merged_down_belongs_to_each_row_that_has_data(workbook):
             book["data"].merge_cells(cells)
 
     rows = [["id", "Visit"], [None, "crp", "outcome"], ["P1", 1, "no"], [None, 2, "yes"]]
-    assert cells(workbook(merge, data=[*rows, ["P2", 3, "no"], [], ["P3", 4, "no"]])) == {
+    assert read_cells(workbook(merge, data=[*rows, ["P2", 3, "no"], [], ["P3", 4, "no"]])) == {
         "id": ["P1", "P1", "P2", "P3"],
         "crp": [1, 2, 3, 4],
         "outcome": ["no", "yes", "no", "no"],
@@ -53,8 +52,9 @@ def test_a_value_merged_down_belongs_to_each_row_that_has_data(workbook):
 
 def test_a_stored_zero_is_trusted_unless_the_workbook_asks_for_a_calculation(workbook):
     path = edited(workbook(data=ROWS), SHEET, r"<v ?/>|<v></v>", "<v>0</v>")
-    assert type(cells(path)["a"][1]) is Formula
-    assert cells(edited(path, BOOK, ' fullCalcOnLoad="1"', ""))["a"] == [1, 0, "#DIV/0!"]
+    assert_is_a_formula(path, "a")
+    _, text = score_command(edited(path, BOOK, ' fullCalcOnLoad="1"', ""), [column_rule("a")])
+    assert [line.split(",")[0] for line in text.splitlines()] == ["a", "1", "0", "#DIV/0!"]
 
 
 @pytest.mark.parametrize(
@@ -75,34 +75,36 @@ def test_errors_and_uncomputed_formulas_are_found_however_the_xml_is_written(wor
     path = workbook(notes=[["none"]], data=ROWS)
     for part, *edit in edits:
         edited(path, part.replace("sheet1", "sheet2"), *edit)
-    read = cells(path)["a"]
-    assert (read, type(read[1])) == ([1, "=A2-1", "#DIV/0!"], Formula)
+    assert read_cells(path)["a"] == [1, "=A2-1", "#DIV/0!"]
+    assert_is_a_formula(path, "a")
 
 
-def test_an_escaped_line_end_makes_no_new_label(prepare, clinic, workbook):
+def test_an_escaped_line_end_makes_no_new_label(clinic, workbook):
     rows = [list(clinic), *clinic.to_numpy().tolist()]
     rows[1][-1] = "Event_x000D_"
-    assert prepare(workbook(data=rows)).y.sum() == 40
+    assert study(workbook(data=rows)).predictions["outcome"].sum() == 40
 
 
 def test_a_distant_stray_cell_is_refused_only_in_the_sheet_that_is_read(workbook):
     path = workbook(lambda book: book["old"].cell(900_000, 1_000, "x"), data=ROWS, old=ROWS)
     with pytest.raises(ValueError, match="'old' reach row 900,000 and column 1,000"):
-        cells(path, sheet="old")
-    assert cells(path, sheet="data")["outcome"] == ["no", "yes", "no"]
+        read_cells(path, sheet="old")
+    assert read_cells(path, sheet="data")["outcome"] == ["no", "yes", "no"]
 
 
-def test_cells_are_counted_before_the_sheet_is_parsed(workbook, monkeypatch):
-    monkeypatch.setattr(_formats, "MAX_CELLS", 7)
+def test_cells_are_counted_before_the_sheet_is_parsed(workbook, set_limit):
+    set_limit("MAX_CELLS", 7)
     with pytest.raises(ValueError, match="limit of 7 cells"):
-        cells(edited(workbook(data=ROWS), SHEET, "</sheetData>", ""))
+        read_cells(edited(workbook(data=ROWS), SHEET, "</sheetData>", ""))
 
 
 def test_an_xls_workbook_is_read_with_a_warning_that_its_errors_are_hidden():
     # Synthetic, and written with xlwt. P1 is merged down two rows, and the gap is #DIV/0!.
     path = Path(__file__).with_name("workbooks") / "merged.xls"
-    assert list(cells(path).values())[:2] == [["P1", "P1", "P2"], [1.5, "", 3]]
-    assert [notice.kind for notice in read_table(path).notices] == ["error_cell"]
+    np.testing.assert_equal(
+        list(read_cells(path).values())[:2], [["P1", "P1", "P2"], [1.5, np.nan, 3]]
+    )
+    assert list(file_notices(path)) == ["error_cell"]
 
 
 def test_an_ods_workbook_keeps_its_merged_cells_errors_and_formulas(tmp_path):
@@ -131,5 +133,9 @@ def test_an_ods_workbook_keeps_its_merged_cells_errors_and_formulas(tmp_path):
             f'<table:table table:name="data">{body}</table:table>'
             "</office:spreadsheet></office:body></office:document-content>",
         )
-    assert cells(path) == {"id": ["P1", "P1"], "crp": ["#DIV/0!", "=1+1"], "outcome": ["yes", "no"]}
-    assert type(cells(path)["crp"][1]) is Formula
+    assert read_cells(path) == {
+        "id": ["P1", "P1"],
+        "crp": ["#DIV/0!", "=1+1"],
+        "outcome": ["yes", "no"],
+    }
+    assert_is_a_formula(path, "crp")

@@ -1,9 +1,10 @@
 """Figures for the chapter on atherosclerosis."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 import matplotlib.pyplot as plt
-import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
@@ -44,19 +45,16 @@ def impacts(by_habit: Mapping[str, Sequence[Impact]]) -> None:
     figure, axes = plt.subplots(1, len(by_habit), figsize=(8, 4.4), sharey=True)
     for ax, (habit, results) in zip(axes, by_habit.items(), strict=True):
         for split, result in enumerate(results):
-            rank = np.arange(1, len(result.low) + 1)
-            high, low = result.high - result.median, result.low - result.median
-            if split == 0:
-                ax.plot(rank, high, "^-", color=VERMILION, label="Highest 10%", zorder=3)
-                ax.plot(rank, low, "v--", color=BLUE, label="Lowest 10%", zorder=3)
-            else:
-                ax.plot(rank, high, color=VERMILION, alpha=0.25, linewidth=1)
-                ax.plot(rank, low, "--", color=BLUE, alpha=0.25, linewidth=1)
-        ax.axhline(0, color=GUIDE, linestyle=":", label="Median score")
-        ax.set(title=habit.capitalize(), xlabel="Rank within the group")
-        ax.locator_params(axis="x", integer=True)
+            low, high = result.low - result.median, result.high - result.median
+            style: Any = (
+                {"alpha": 0.25, "linewidth": 1, "marker": "None"} if split else {"zorder": 3}
+            )
+            replace(result, low=low, high=high, median=0).plot(ax=ax, label="10%", **style)
+        ax.legend().remove()
+        ax.set(title=habit.capitalize(), ylabel="")
     axes[0].set_ylabel("Score minus the median score")
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    lines, labels = axes[0].get_legend_handles_labels()
+    figure.legend(lines[:3], [*labels[:2], "Median score"], loc="outside lower center", ncols=3)
 
 
 def confounding(companion: pd.Series, scores: NDArray, result: Impact) -> None:
@@ -77,13 +75,6 @@ def profiles(by_cohort: Mapping[str, WeightProfiles]) -> None:
     heights = [2 + 0.22 * result.weights.shape[1] for result in by_cohort.values()]
     figure, _ = plt.subplots(len(heights), figsize=(6.6, sum(heights)), height_ratios=heights)
     for ax, (cohort, result) in zip(figure.axes, by_cohort.items(), strict=True):
-        weights = result.weights
-        rows = np.arange(weights.shape[1])
-        runs = ax.plot(weights.to_numpy().T, rows, color=ROGER, alpha=0.35, linewidth=1)
-        runs[0].set_label("One run")
-        ax.plot(weights.median().to_numpy(), rows, "o", color=INK, ms=5, label="Median")
-        ax.axvline(0, color=INK, linewidth=1)
-        ax.set_yticks(rows, [str(name) for name in weights.columns], parse_math=False)
-        ax.grid(axis="y", color=GUIDE, alpha=0.2)
-        ax.set(title=cohort, xlabel="Weight", ylabel="Feature", ylim=(len(rows) - 0.5, -0.5))
+        result.plot(ax=ax, horizontal=True, color=ROGER).legend().remove()
+        ax.set_title(cohort)
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)

@@ -14,6 +14,7 @@ from roclib.study.columns._column import Mask
 LEAK_AUC = 0.95
 _GAP, _GAP_FOR_A_QUESTION, _GAP_AMONG_FEW, _FEWEST_DISTINCT = 3, 10, 30, 10
 _TAIL, _TAIL_FOR_A_QUESTION = 0.1, 0.4
+_MOST_PERIODS, _CENSORED_PER_PERIOD, _LITTLE_CENSORING = 4, 25, 0.05
 _MOST_CODES, _FEWEST_COPIES = 10, 5
 NINES = [10**digits - 1 for digits in range(2, 10)]
 _WIDE_CODES = [
@@ -26,20 +27,57 @@ def audit(X: pd.DataFrame, y: Mask) -> Iterator[Notice]:
     for label, column in X.items():
         name = str(label)
         if column.dtype == np.float64:
-            yield from _strange_numbers(name, column.dropna().to_numpy())
+            yield from strange_numbers(name, column.dropna().to_numpy())
         yield from _leak(name, column, y)
         if (share := column.isna().mean()) > 0.5:
             message = f"{quoted(name)} is missing in {share:.0%} of the rows."
             yield Notice(name, Kind.MOSTLY_MISSING, message)
 
 
+def audit_censoring(
+    X: pd.DataFrame, times: NDArray[np.float64], is_censored: Mask, *, can_exclude: bool
+) -> Iterator[Notice]:
+    """A question about each predictor of censoring, which the weights cannot allow for.
+
+    The rows that are censored in a period are compared with those that are followed beyond it. To
+    compare them with all others would count a true risk factor, whose patients leave by the event.
+    """
+    n_periods = min(_MOST_PERIODS, is_censored.sum() // _CENSORED_PER_PERIOD)
+    if n_periods == 0 or is_censored.mean() < _LITTLE_CENSORING:
+        return
+    ends = np.unique(np.quantile(times[is_censored], np.arange(1, n_periods + 1) / n_periods))
+    period = np.where(is_censored, np.searchsorted(ends, times), -1)
+    leaving = [period == number for number in range(len(ends))]
+    sets = [
+        (left, left | (times > end)) for left, end in zip(leaving, ends, strict=True) if left.any()
+    ]
+    for label, column in X.items():
+        name, areas = str(label), [_clues(column[rows], left[rows]) for left, rows in sets]
+        area = 0.5 + np.abs(np.average(areas, 0, [left.sum() for left, _ in sets]) - 0.5).max()
+        excluding = Answer("To leave it out", "--exclude", (name,))
+        notice = Notice(
+            name,
+            Kind.CENSORING,
+            f"{quoted(name)} predicts whose follow-up ended early, with an AUC of {area:.2f}.",
+            size=area,
+            seen="The weights assume that no predictor does, so it would seem to predict the "
+            "outcome too. An earlier --horizon leaves fewer rows censored.",
+            answers=(*[excluding] * can_exclude, keeping("To accept this bias", name)),
+        )
+        if notice.is_question:
+            yield notice
+
+
 def audit_score(
     name: str, values: NDArray[np.float64], y: Mask, lower_is_worse: bool
 ) -> Iterator[Notice]:
-    """The notices of an existing score, whose `values` are as the table has them."""
-    known = ~np.isnan(values)
-    yield from _strange_numbers(name, values[known])
-    y, values = y[known], -values[known] if lower_is_worse else values[known]
+    """The notices of an existing score, whose `values` are negated if `lower_is_worse`."""
+    y, values = y[~np.isnan(values)], values[~np.isnan(values)]
+    if len(np.unique(y)) < 2:
+        raise ValueError(
+            f"--compare needs values of {quoted(name)} in rows with and without the event."
+        )
+    yield from strange_numbers(name, -values if lower_is_worse else values)
     if (area := auc(y, values)) >= 0.5:
         return
     # The AUC of a useless score is below 0.5 half of the time.
@@ -81,7 +119,7 @@ def usual_range(
     return float(usual.min()), float(usual.max())
 
 
-def _strange_numbers(name: str, values: NDArray[np.float64]) -> Iterator[Notice]:
+def strange_numbers(name: str, values: NDArray[np.float64]) -> Iterator[Notice]:
     """A question about the values that seem codes for a missing value, and one about outliers."""
 
     def question(kind: Kind, finding: str, strange: Sequence[float], seen: str = "") -> Notice:
@@ -134,17 +172,22 @@ def _stands_out(code: float, count: int, others: NDArray[np.float64], counts: ND
     return bool(abs(code) > 9 and len(others) >= 20 and count >= 5 * counts[nearest].max())
 
 
-def _leak(name: str, column: pd.Series, y: Mask) -> Iterator[Notice]:
-    if column.dtype == np.float64:
-        known = column.notna().to_numpy()
-        # A test made on few patients must still be judged on enough of each class.
+def _clues(column: pd.Series, y: Mask) -> tuple[float, float]:
+    """The AUC of a column's values, and that of its being missing."""
+    known = column.notna().to_numpy()
+    if min(y.sum(), (~y).sum()) < 2:
+        return 0.5, 0.5
+    if column.dtype != np.float64:
+        by_value = _auc_of_categories(column.cat.codes.to_numpy() + 1, y)
+    else:  # A test made on few patients must still be judged on enough of each class.
         enough = min(y[known].sum(), (~y[known]).sum()) >= 10
         by_value = auc(y[known], column.to_numpy()[known]) if enough else 0.5
-    else:
-        by_value = _auc_of_categories(column.cat.codes.to_numpy() + 1, y)
-    by_gaps = auc(y, column.isna() * 1.0)
-    clues = {"Its values alone give": by_value, "Whether it is missing gives": by_gaps}
-    for clue, area in clues.items():
+    return by_value, auc(y, ~known * 1.0)
+
+
+def _leak(name: str, column: pd.Series, y: Mask) -> Iterator[Notice]:
+    clues = "Its values alone give", "Whether it is missing gives"
+    for clue, area in zip(clues, _clues(column, y), strict=True):
         if (area := max(area, 1 - area)) >= LEAK_AUC:
             yield Notice(
                 name,

@@ -1,18 +1,19 @@
 """From a table to the outcome, the groups and the predictors that the study uses."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, fields
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from roclib.roc._outcomes import Outcomes
 from roclib.study._messages import counted, listed, quoted
 from roclib.study._notices import Kind, Notice, settle
-from roclib.study.columns._audit import audit
-from roclib.study.columns._column import Column, Mask, MissingCodes
-from roclib.study.columns._outcome import LabelledRows, Labels, Roles, code_notices, labelled_rows
+from roclib.study.columns._audit import audit, audit_censoring
+from roclib.study.columns._column import Column
+from roclib.study.columns._outcome import LabelledRows, Roles, code_notices, labelled_rows
 from roclib.study.columns._predictors import Predictor, read_predictors
 from roclib.study.columns._repeats import duplicate_rows, repeated_identifiers
 from roclib.study.columns._rules import ColumnRule
@@ -20,71 +21,47 @@ from roclib.study.read._cells import find_column, find_columns, one_or_many
 from roclib.study.read._table import Reading, Source, index_levels, read_table
 
 FEWEST_EVENTS = 10
+NO_DATA, CENSORED = "no data", "follow-up that ended before the horizon"  # why a row is left out
 
 
-@dataclass(frozen=True)
-class ColumnReport:
-    """What became of a column. The counts are over the rows used.
-
-    `reason` says why it was excluded, or is empty. `missing` counts its missing values, and
-    `coded_missing` those among them that `--missing` declared.
-    """
-
-    name: str
-    kind: Literal["numeric", "categorical", "excluded"]
-    reason: str = ""
-    missing: int = 0
-    coded_missing: int = 0
-
-
-@dataclass(frozen=True, eq=False)
-class Cohort:
-    """The usable part of a table.
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Cohort(LabelledRows):
+    """The usable part of a table. Its `table` has no rows, so that no identifier is kept.
 
     `X` is indexed from 0, and has float64 and categorical columns, with NaN where a value is
-    missing; `rules` has an entry for each, in order. `groups` numbers the groups from 0.
-    `columns` covers every column of the table, the target and the group too (as excluded).
-    `rows_left_out` maps a reason, such as "no outcome", to a count above 0.
-
-    `compared` holds existing scores, with NaN for a missing one, and `subgroups` holds labels, with
-    None. `rows` numbers the rows as messages do, and has the table's own index. `encoding` is that
-    of a text file. The last four fields hold the user's answers, and the scores in `lower_is_worse`
-    have been negated.
+    missing; `rules` has an entry for each, in order. `columns` says what became of every column of
+    a study's table, as results.json does.
     """
 
-    X: pd.DataFrame = field(repr=False)
-    y: NDArray[np.bool_] = field(repr=False)
-    groups: NDArray[np.intp] | None = field(repr=False)
-    target: str
-    labels: Labels
-    group: str | None
+    X: pd.DataFrame
     rules: tuple[ColumnRule, ...]
-    columns: tuple[ColumnReport, ...]
-    rows_read: int
-    rows_left_out: dict[str, int]
-    notices: tuple[Notice, ...]
-    compared: dict[str, NDArray[np.float64]] = field(repr=False)
-    subgroups: dict[str, NDArray[np.object_]] = field(repr=False)
-    rows: pd.Series = field(repr=False)
-    encoding: str | None
-    codes: MissingCodes
-    keep: tuple[str, ...]
-    lower_is_worse: tuple[str, ...]
+    columns: dict[str, dict[str, Any]] = field(default_factory=dict)
     excluded: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, rows: LabelledRows, **predictors: Any) -> "Cohort":
+        shared = {part.name: getattr(rows, part.name) for part in fields(rows)}
+        shared["table"] = rows.table.only(np.zeros_like(rows.y))
+        return cls(**shared | predictors)
 
     @property
     def n_groups(self) -> int | None:
         return None if self.groups is None else len(np.unique(self.groups))
 
-    def resolve(self, name: object, option: str = "--impact") -> str:
-        """The column of X that a user means by `name`. A ValueError says why there is none."""
-        reports = {report.name: report for report in self.columns}
-        report = reports[find_column(name, list(reports), option)]
-        if report.kind == "excluded":
+    @property
+    def existing_risks(self) -> dict[str, NDArray[np.float64]]:
+        """The existing scores that can be read as probabilities."""
+        scores = self.compared.items()
+        return {name: x for name, x in scores if np.nanmin(x) >= 0 and np.nanmax(x) <= 1}
+
+    def resolve(self, name: object) -> str:
+        """The column of X that --impact means by `name`. A ValueError says why there is none."""
+        found = find_column(name, list(self.columns), "--impact")
+        if reason := self.columns[found]["reason"]:
             raise ValueError(
-                f"{option} names {quoted(report.name)}, which is not a predictor ({report.reason})."
+                f"--impact names {quoted(found)}, which is not a predictor ({reason})."
             )
-        return report.name
+        return found
 
 
 def prepare_cohort(
@@ -102,7 +79,7 @@ def prepare_cohort(
     A QuestionError asks the table's questions together with the caller's own `questions`. Each
     class of the result has at least 10 rows, in at least 10 groups.
     """
-    wanted = [roles.target] if roles.group is None else [roles.target, roles.group]
+    wanted = [name for name in (roles.target, roles.group, roles.time) if name is not None]
     named = [*one_or_many(exclude), *one_or_many(roles.keep)]
     kept = labelled_rows(read_table(table, wanted, reading, named), roles)
     names, codes = list(kept.table.columns), kept.codes
@@ -117,7 +94,12 @@ def prepare_cohort(
         for name in names
         if name not in set_aside
     ]
-    found = read_predictors(candidates, kept.table, declared, kept.keep)
+    found = [
+        Predictor(p.column, [], reason="values only in censored rows")
+        if p.values is not None and pd.isna(p.values[~kept.is_censored]).all()
+        else p
+        for p in read_predictors(candidates, kept.table, declared, kept.keep)
+    ]
     X = pd.DataFrame({p.column.name: p.values for p in found if p.rule}, kept.rows.to_numpy())
     if X.empty:
         causes = ", ".join(f"{quoted(p.column.name)} ({p.reason})" for p in found[:5])
@@ -129,24 +111,38 @@ def prepare_cohort(
         notices.append(Notice(None, Kind.UNUSED_CODE, message))
     if kept.groups is None or kept.groups.max() + 1 == len(kept.y):
         unused = {name: kept.table.columns[name] for name in unwanted} | index_levels(kept.table)
-        columns = [*candidates, *(Column(name, cells) for name, cells in unused.items())]
-        notices += repeated_identifiers(columns, X, kept.y, can_exclude=True)
+        others = [*candidates, *(Column(name, cells) for name, cells in unused.items())]
+        notices += repeated_identifiers(others, X, kept.y, can_exclude=True)
         notices += duplicate_rows(X, kept.target)
+
+    if kept.times is not None:
+        notices += audit_censoring(X, kept.times, kept.is_censored, can_exclude=True)
 
     no_data = X.isna().all(axis=1)
     notices += no_data_notice(no_data, "Each was left out.")
-    kept, X = kept.without(no_data.to_numpy(), "no data"), X[~no_data].reset_index(drop=True)
+    used = ~no_data.to_numpy() & ~kept.is_censored
+    kept = kept.without(no_data.to_numpy(), NO_DATA)
+    kept, X = kept.without(kept.is_censored, CENSORED), X[used].reset_index(drop=True)
     check_enough(kept)
-    reports = {name: ColumnReport(name, "excluded", reason) for name, reason in set_aside.items()}
-    reports |= {p.column.name: _report(p, ~no_data.to_numpy()) for p in found}
-    return cohort_from(
+    columns = {name: _fate(set_aside.get(name, "")) for name in names}
+    for predictor in found:
+        column, rule = predictor.column, predictor.rule
+        columns[column.name] = _fate(predictor.reason)
+        if rule:
+            missing, coded = X[column.name].isna().sum(), column.coded[column.positions][used].sum()
+            columns[column.name] |= {"kind": rule.kind, "missing": missing, "coded_missing": coded}
+    return Cohort.of(
         kept,
         X=X,
         rules=tuple(predictor.rule for predictor in found if predictor.rule),
-        columns=tuple(reports[name] for name in names),
+        columns=columns,
         excluded=tuple(excluded),
         notices=settle([*notices, *audit(X, kept.y)], kept.keep, excluded),
     )
+
+
+def _fate(reason: str) -> dict[str, Any]:
+    return {"kind": "excluded", "reason": reason or None, "missing": 0, "coded_missing": 0}
 
 
 def no_data_notice(no_data: "pd.Series[bool]", advice: str) -> Iterator[Notice]:
@@ -159,12 +155,6 @@ def no_data_notice(no_data: "pd.Series[bool]", advice: str) -> Iterator[Notice]:
         yield Notice(None, Kind.NO_DATA, finding, advice)
 
 
-def cohort_from(kept: LabelledRows, **predictors: Any) -> Cohort:
-    """The labelled rows, with the fields that describe their predictors."""
-    shared = {key: value for key, value in vars(kept).items() if key != "table"}
-    return Cohort(**shared | predictors, encoding=kept.table.encoding)
-
-
 def _set_aside(
     kept: LabelledRows, excluded: list[str], predictors: object, categorical: Iterable[str]
 ) -> tuple[list[str], dict[str, str]]:
@@ -175,6 +165,7 @@ def _set_aside(
         raise ValueError(f"The target {quoted(kept.target)} cannot be excluded.")
     roles = {kept.target: "the target"} | dict.fromkeys(kept.compared, "named by --compare")
     roles |= {} if kept.group is None else {kept.group: "the group"}
+    roles |= {kept.follow_up.time: "the follow-up time"} if kept.follow_up else {}
     reasons = dict.fromkeys(excluded, "named by --exclude") | roles
     if both := [name for name in kept.keep if name in excluded]:
         raise ValueError(f"{quoted(both[0])} cannot be named by both --keep and --exclude.")
@@ -188,27 +179,14 @@ def _set_aside(
     return [name for name in reasons if name not in roles], reasons
 
 
-def _report(predictor: Predictor, used: Mask) -> ColumnReport:
-    column, rule = predictor.column, predictor.rule
-    if rule is None:
-        return ColumnReport(column.name, "excluded", predictor.reason)
-    missing, coded = pd.Series(predictor.values).isna()[used], column.coded[column.positions][used]
-    return ColumnReport(column.name, rule.kind, "", int(missing.sum()), int(coded.sum()))
-
-
-def groups_by_class(y: Mask, groups: NDArray[np.intp] | None) -> tuple[int, int]:
-    """How many groups hold an event, and how many a non-event. By default each row is a group."""
-    groups = np.arange(len(y)) if groups is None else groups
-    return len(np.unique(groups[y])), len(np.unique(groups[~y]))
-
-
 def check_enough(kept: LabelledRows) -> None:
     """Refuse too few events. Questions about the outcome come first, as answers may add some."""
-    events, others = groups_by_class(kept.y, kept.groups)
+    outcomes = Outcomes.of(kept.y, kept.groups)
+    events, others = outcomes.n_groups(kept.y), outcomes.n_groups(~kept.y)
     if min(events, others) >= FEWEST_EVENTS:
         return
     settle(kept.notices, kept.keep)
-    rows = groups_by_class(kept.y, None)
+    rows = kept.y.sum(), (~kept.y).sum()
     if min(rows) >= FEWEST_EVENTS:
         raise ValueError(
             f"Too few groups: --group gives {events:,} with events and {others:,} with other "
@@ -216,6 +194,7 @@ def check_enough(kept: LabelledRows) -> None:
         )
     raise ValueError(
         f"Too few {'events' if rows[0] < FEWEST_EVENTS else 'rows without the event'}: the table "
-        f"has {counted(rows[0], 'row')} with {listed(kept.labels.positive)} and {rows[1]:,} "
-        f"without, but a study needs at least {FEWEST_EVENTS} of each."
+        f"has {counted(rows[0], 'row')} with {listed(kept.labels.positive)}"
+        f"{' by the horizon' * bool(kept.follow_up)} and {rows[1]:,} without, but a study needs "
+        f"at least {FEWEST_EVENTS} of each."
     )

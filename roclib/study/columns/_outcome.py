@@ -2,15 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
-from msgspec import Struct
+from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
+from roclib._checks import check_positive
+from roclib.roc import censoring_weights
+from roclib.roc._outcomes import Outcomes
 from roclib.study._messages import counted, listed, percent, quoted
-from roclib.study._notices import Answer, Kind, Notice, keeping
-from roclib.study.columns._audit import audit_score
+from roclib.study._notices import Answer, Kind, Notice, keeping, settle
+from roclib.study.columns._audit import audit_score, strange_numbers
 from roclib.study.columns._column import (
     SPECIAL_MISSING,
     UNKNOWN,
@@ -41,6 +46,16 @@ class Roles:
     subgroup: object = ()
     missing: object = ()
     keep: object = ()
+    time: object = None
+    horizon: object = None
+
+
+class FollowUp(Struct, frozen=True, forbid_unknown_fields=True):
+    """The column that says when each row's follow-up ended, and the horizon in the same unit."""
+
+    time: str
+    horizon: Annotated[float, Meta(gt=0, le=1e300)]
+    mean_time: Annotated[float, Meta(ge=0, le=1e300)]  # for recognising another unit
 
 
 class Labels(Struct, frozen=True, forbid_unknown_fields=True):
@@ -51,9 +66,15 @@ class Labels(Struct, frozen=True, forbid_unknown_fields=True):
     missing: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class LabelledRows:
-    """`table` holds only the rows that are used. The other fields are as in `Cohort`."""
+    """The rows that are used, and what the user said about them.
+
+    `groups` numbers the groups from 0. With a `follow_up`, there are `times` and censoring
+    `weights`. `compared` holds existing scores, with NaN for a missing one, and negated if they are
+    in `lower_is_worse`. `subgroups` holds labels, with None. `rows` numbers the rows as messages
+    do, and has the table's own index. `rows_left_out` maps a reason to a count above 0.
+    """
 
     table: Table
     y: Mask
@@ -70,6 +91,17 @@ class LabelledRows:
     codes: MissingCodes
     keep: tuple[str, ...]
     notices: tuple[Notice, ...]
+    follow_up: FollowUp | None = None
+    times: NDArray[np.float64] | None = None
+    weights: NDArray[np.float64] | None = None
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return Outcomes.of(self.y, self.groups, self.weights)
+
+    @property
+    def is_censored(self) -> Mask:
+        return np.zeros(len(self.y), bool) if self.weights is None else self.weights == 0
 
     def without(self, unwanted: Mask, reason: str) -> "LabelledRows":
         if not unwanted.any():
@@ -82,6 +114,8 @@ class LabelledRows:
             compared={name: values[~unwanted] for name, values in self.compared.items()},
             subgroups={name: labels[~unwanted] for name, labels in self.subgroups.items()},
             rows=self.rows[~unwanted],
+            times=None if self.times is None else self.times[~unwanted],
+            weights=None if self.weights is None else self.weights[~unwanted],
             rows_left_out=self.rows_left_out | {reason: int(unwanted.sum())},
         )
 
@@ -115,7 +149,9 @@ def labelled_rows(table: Table, roles: Roles, remembered: Labels | None = None) 
     if group is not None:
         # A row with no group could be any patient's, and so could fall on both sides of a split.
         patients = _column(table, group, codes.named.get(group, ()))
-        notices += [*code_notices(codes, [patients]), *_without_group(patients, target)]
+        is_blank = (patients.blank & ~patients.coded)[patients.positions]
+        notices += code_notices(codes, [patients])
+        notices += _often_empty(group, is_blank, Kind.UNKNOWN_GROUP, target)
         left_out["no group"] = (kept & ~patients.filled[patients.positions]).sum()
         kept &= patients.filled[patients.positions]
         groups = _number_groups(patients, kept)
@@ -124,10 +160,10 @@ def labelled_rows(table: Table, roles: Roles, remembered: Labels | None = None) 
     others = {name: _column(table, name, codes.of_predictor(name)) for name in (*scores, *strata)}
     compared = {}
     for name in scores:
-        values, found = _existing_score(others[name], y, table)
+        values, found = _numbers(others[name], table, "--compare")
         compared[name] = -values if name in lower_is_worse else values
-        notices += [*found, *audit_score(name, values, y, name in lower_is_worse)]
-    return LabelledRows(
+        notices += found
+    labelled = LabelledRows(
         table=table,
         y=y,
         groups=groups,
@@ -143,6 +179,37 @@ def labelled_rows(table: Table, roles: Roles, remembered: Labels | None = None) 
         codes=codes,
         keep=tuple(find_columns(roles.keep, names, "--keep")),
         notices=(*question, *notices, *code_notices(codes, others.values())),
+    )
+    if roles.time is not None or roles.horizon is not None:
+        labelled = _at_horizon(labelled, roles)
+    known = ~labelled.is_censored
+    for name, values in labelled.compared.items():
+        found = list(audit_score(name, values[known], labelled.y[known], name in lower_is_worse))
+        labelled = replace(labelled, notices=(*labelled.notices, *found))
+    return labelled
+
+
+def _at_horizon(rows: LabelledRows, roles: Roles) -> LabelledRows:
+    """The rows with their outcome at the horizon, and their weights. A censored row weighs 0."""
+    if roles.time is None or roles.horizon is None:
+        raise ValueError("--time and --horizon go together: give both, in the same unit.")
+    name = find_column(roles.time, list(rows.table.columns), "--time")
+    if name in (rows.target, rows.group, *rows.compared, *rows.subgroups):
+        raise ValueError(f"--time names {quoted(name)}, which has another role.")
+    column = _column(rows.table, name, rows.codes.of_predictor(name))
+    times, notices = _numbers(column, rows.table, "--time")
+    absent, horizon = np.isnan(times), check_positive("--horizon", roles.horizon)
+    notices += [*strange_numbers(name, times[~absent]), *code_notices(rows.codes, [column])]
+    notices += _often_empty(name, absent, Kind.UNKNOWN_OUTCOME, rows.target)
+    rows = replace(rows, times=times).without(absent, "no follow-up time")
+    try:
+        y, weights = censoring_weights(times[~absent], rows.y, horizon)
+    except ValueError as error:
+        settle(notices, rows.keep)  # A negative time may be a code.
+        raise ValueError(f"In {quoted(name)}: {error}") from None
+    follow_up = FollowUp(name, horizon, float(f"{np.nanmean(times):.3g}"))
+    return replace(
+        rows, y=y, weights=weights, follow_up=follow_up, notices=(*rows.notices, *notices)
     )
 
 
@@ -214,7 +281,8 @@ def _discard_unknown(outcome: Column, declared: Labels, table: Table) -> Iterato
         "These rows were left out.",
         size=share,
         seen="If an empty cell means no event, fill it in. If follow-up ended early, leaving these "
-        "rows out makes every risk too high.",
+        "rows out makes every risk too high: mark them as non-events, and give the follow-up time "
+        "with --time COLUMN --horizon NUMBER.",
         answers=(keeping("If outcomes are missing only by chance, leave them out", outcome.name),),
     )
     if notice.is_question or words.any():
@@ -276,17 +344,11 @@ def _rows_with(outcome: Column, labels: Iterable[str]) -> Mask:
     return (outcome.filled & [key in keys for key in outcome.keys])[outcome.positions]
 
 
-def _without_group(patients: Column, target: str) -> Iterator[Notice]:
-    count = patients.count(patients.blank & ~patients.coded)
-    notice = Notice(
-        patients.name,
-        Kind.UNKNOWN_GROUP,
-        f"The group {quoted(patients.name)} is empty in {counted(count, 'row')}.",
-        size=count / len(patients.positions),
-        seen="If only a patient's first row names the patient, fill in the others.",
-        answers=(keeping("To leave these rows out", target),),
-    )
-    if notice.is_question:
+def _often_empty(name: str, is_empty: Mask, kind: Kind, target: str) -> Iterator[Notice]:
+    """The question, if there is one, about a column without which a row cannot be used."""
+    finding = f"{quoted(name)} is empty in {counted(is_empty.sum(), 'row')}."
+    answers = (keeping("To leave these rows out", target),)
+    if (notice := Notice(name, kind, finding, size=is_empty.mean(), answers=answers)).is_question:
         yield notice
 
 
@@ -301,19 +363,13 @@ def _number_groups(column: Column, kept: Mask) -> NDArray[np.intp]:
     return pd.factorize(np.array(keys, dtype=object)[column.positions[kept]])[0]
 
 
-def _existing_score(
-    column: Column, y: Mask, table: Table
-) -> tuple[NDArray[np.float64], list[Notice]]:
-    name = quoted(column.name)
+def _numbers(column: Column, table: Table, option: str) -> tuple[NDArray[np.float64], list[Notice]]:
     if (rule := numeric_rule(column)) is None:
-        raise ValueError(f"--compare names {name}, which does not hold numbers.")
+        raise ValueError(f"{option} names {quoted(column.name)}, which does not hold numbers.")
     # The first rows are enough to show which decimal mark the other columns use.
     others = (Column(other, cells.iloc[:500]) for other, cells in table.columns.items())
     mark = find_mark(filter(numeric_rule, others), table.decimal, table.expects_point)
-    values, notices = read_own_numbers(column, rule, mark)
-    if len(np.unique(y[~np.isnan(values)])) < 2:
-        raise ValueError(f"--compare needs values of {name} in rows with and without the event.")
-    return values, notices
+    return read_own_numbers(column, rule, mark)
 
 
 def _subgroup_labels(column: Column) -> NDArray[np.object_]:

@@ -1,29 +1,42 @@
-"""The results of a study or a validation. Only `Evaluation.held_out` describes single rows."""
+"""What a study and a validation both find: the measures of fixed predictions, as plain data."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, fields, is_dataclass, replace
-from typing import Any, Literal, Self, get_args
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from roclib.explain import WeightProfiles
-from roclib.roc import AverageCurve, DecisionCurve
-from roclib.study._notices import Notice
+from roclib.roc import AverageCurve, RocCurve, decision_curve, roc_curve
+from roclib.roc._evaluation import measure_auc, measure_flags, measure_risks, risk_thresholds
+from roclib.roc._intervals import paired_comparison
+from roclib.roc._outcomes import Z_95, Estimate, Mask, Outcomes
+from roclib.roc._risks import fit_calibration, smooth_calibration
+from roclib.study._messages import quoted
+from roclib.study._notices import Kind, Notice
+from roclib.study.columns._cohort import Cohort
 from roclib.study.model._model_file import SavedModel
 
-LEVEL = 0.95  # of every confidence interval, and of the guarantee
+# A part of results.json, with an Estimate where the file has a value and its interval. The keys are
+# public, and the book's page on the command line describes them.
+Results = dict[str, Any]
+_Subgroup = tuple[str, str | None]  # a column and a label, which is None where the label is missing
+
 EQUIVALENCE_MARGIN = 0.01  # A smaller difference in AUC is too small to matter.
+_FEW_EVENTS, _FEWEST_PATIENTS = 30, 10
+_MOST_BINS, _EVENTS_PER_BIN, _FEWEST_ROWS_PER_BIN = 10, 5, 10
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """A value and its confidence interval, which allows for groups."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Findings:
+    """`cohort.notices` holds every warning. Only the last two fields describe single rows."""
 
-    value: float
-    low: float
-    high: float
+    cohort: Cohort
+    saved: SavedModel
+    results: Results
+    predictions: pd.DataFrame
+    risks: NDArray[np.float64]  # of the saved model
 
 
 def verdict(gap: Estimate) -> Literal["equivalent", "higher", "lower", "inconclusive"]:
@@ -33,289 +46,184 @@ def verdict(gap: Estimate) -> Literal["equivalent", "higher", "lower", "inconclu
     return "higher" if gap.low > 0 else "lower" if gap.high < 0 else "inconclusive"
 
 
-@dataclass(frozen=True)
-class Difference:
-    """The AUC of `first` minus that of `second`, which are keys of `MODEL_NAMES`."""
+def measure(cohort: Cohort, scores: NDArray, risks: NDArray, flags: Mask) -> Results:
+    """The performance of one model's predictions. `flags` marks the predicted positives."""
+    outcomes, y = cohort.outcomes, cohort.y
+    if y.all() or not y.any():
+        raise ValueError(
+            f"The rows have no {'non-events' if y.any() else 'events'}. Performance can be "
+            "measured only if there are both events and non-events."
+        )
+    parts = _subgroups(cohort)
+    hidden = _hidden_subgroups(parts, outcomes)
 
-    first: str
-    second: str
-    auc: Estimate
+    def of_subgroup(key: _Subgroup, rows: Mask) -> Results:
+        known = {"column": key[0], "label": key[1], "rows": rows.sum()}
+        if key in hidden:
+            estimates = dict.fromkeys(["auc", "sensitivity", "specificity"], Estimate())
+            return known | {"events": None, "calibration": None} | estimates
+        part = outcomes.only(rows)
+        return known | {
+            "events": y[rows].sum(),
+            "auc": measure_auc(part, scores[rows]),
+            "calibration": calibration(part, risks[rows]),
+            "sensitivity": part.rate(flags[rows], y[rows]),
+            "specificity": part.rate(~flags[rows], ~y[rows]),
+        }
 
-    @property
-    def clear(self) -> bool:
-        return self.auc.low > 0 or self.auc.high < 0
-
-
-@dataclass(frozen=True)
-class Goal:
-    """What the threshold is for. Youden's index, the default, has no value."""
-
-    kind: Literal["sensitivity", "specificity", "cost_ratio", "youden"]
-    value: float | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Achieved:
-    """A confusion matrix and its rates. In a study, each fold uses its own threshold."""
-
-    true_positives: int
-    false_negatives: int
-    false_positives: int
-    true_negatives: int
-    sensitivity: Estimate
-    specificity: Estimate
-    ppv: Estimate | None  # None if no row is predicted positive
-    npv: Estimate | None  # None if every row is
-
-
-@dataclass(frozen=True, kw_only=True)
-class Threshold:
-    """The model fitted on all rows predicts positive if a row's score is at least `score`."""
-
-    score: float
-    risk: float  # the calibrated risk at that score
-    achieved: Achieved | None  # None only for a guarantee that the smaller folds could not give
+    cuts = risk_thresholds(outcomes)
+    benefit = decision_curve(y, risks, thresholds=cuts, sample_weight=outcomes.weights)
+    return {
+        "rows": len(y),
+        "events": y.sum(),
+        "auc": measure_auc(outcomes, scores),
+        "roc_curve": on_grid(roc_curve(y, scores, sample_weight=outcomes.weights)),
+        "calibration": calibration(outcomes, risks),
+        "decision_curve": {
+            k: getattr(benefit, k) for k in ("thresholds", "net_benefit", "treat_all")
+        },
+        "at_threshold": at_threshold(outcomes, flags),
+        "compared": [_compare(cohort, name, scores, bool(hidden)) for name in cohort.compared],
+        "subgroups": [of_subgroup(key, rows) for key, rows in parts.items()],
+    }
 
 
-@dataclass(frozen=True, kw_only=True)
-class CalibrationBin:
-    """Test rows of similar risk. There are at most ten bins."""
-
-    rows: int
-    predicted: float
-    observed: Estimate
+def on_grid(curve: RocCurve | AverageCurve) -> dict[str, NDArray[np.float64]]:
+    """The curve at fixed rates, which keeps files small and leaves no corner of one patient."""
+    fpr = np.arange(201) / 200
+    return {"fpr": np.append(0, fpr), "tpr": np.append(0, curve.tpr_at(fpr))}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Calibration:
-    """Predicted risks against outcomes, as in `roclib.calibration`."""
-
-    bins: tuple[CalibrationBin, ...]
-    mean_risk: float
-    event_rate: float
-    brier: float
-    brier_of_event_rate: float  # of giving every row the event rate
-    observed_over_expected: float | None = None  # None if every risk is 0
-    intercept: Estimate | None = None
-    slope: Estimate | None = None
-    curve: dict[str, NDArray[np.float64]] | None = None  # "predicted" and "observed"
-    note: str | None = None  # why those three are None
+def at_threshold(outcomes: Outcomes, flags: Mask) -> Results:
+    y = outcomes.positive
+    return {
+        "true_positives": np.sum(y & flags),
+        "false_negatives": np.sum(y & ~flags),
+        "false_positives": np.sum(~y & flags),
+        "true_negatives": np.sum(~y & ~flags),
+        **measure_flags(outcomes, flags),
+    }
 
 
-@dataclass(frozen=True, kw_only=True)
-class ComparedScore:
+def calibration(outcomes: Outcomes, risks: NDArray) -> Results:
+    y, weights = outcomes.positive, outcomes.weights
+    rate, measures = np.average(y, weights=weights), measure_risks(outcomes, risks)
+    curve = smooth_calibration(outcomes, risks) if measures["slope"] else None
+    return measures | {
+        "mean_risk": np.average(risks, weights=weights),
+        "event_rate": rate,
+        "brier_of_event_rate": rate * (1 - rate),
+        "curve": curve and {"predicted": curve.risks, "observed": curve.observed},
+        "note": None if curve else fit_calibration(outcomes, risks, Z_95)[2],
+        "bins": [
+            {
+                "rows": len(rows),
+                "predicted": np.average(risks[rows], weights=outcomes.weight[rows]),
+                "observed": outcomes.rate(y, rows),
+            }
+            for rows in _bins(y, risks)
+        ],
+    }
+
+
+def _bins(y: Mask, risks: NDArray) -> list[NDArray[np.intp]]:
+    """Bins of about equal size. Tied risks stay together, since the file may be sorted by y."""
+    order = np.argsort(risks, stable=True)
+    ordered = risks[order]
+    count = int(np.clip(min(y.sum(), (~y).sum()) // _EVENTS_PER_BIN, 2, _MOST_BINS))
+    cuts = [0]
+    for cut in ordered.searchsorted(ordered[np.arange(1, count) * len(y) // count]):
+        if min(cut - cuts[-1], len(y) - cut) >= _FEWEST_ROWS_PER_BIN:
+            cuts.append(cut)
+    return np.split(order, cuts[1:])
+
+
+def _compare(cohort: Cohort, column: str, scores: NDArray, has_hidden: bool) -> Results:
     """An existing score beside the model's, on the rows that have both."""
-
-    column: str
-    rows: int
-    events: int | None  # None if subtraction might give a hidden subgroup's
-    auc: Estimate | None = None  # None, like the next two, if a class is in fewer than two groups
-    model_auc: Estimate | None = None
-    difference: Estimate | None = None  # the model's AUC minus the existing score's
-    roc_curve: dict[str, NDArray[np.float64]] | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Subgroup:
-    """The rows with one label in a column. A value that is hidden, or unknown, is None."""
-
-    column: str
-    label: str | None  # None for the rows whose label is missing
-    rows: int
-    events: int | None = None
-    auc: Estimate | None = None
-    calibration: Calibration | None = None
-    sensitivity: Estimate | None = None
-    specificity: Estimate | None = None
+    known = np.isfinite(cohort.compared[column])
+    part, other, scores = cohort.outcomes.only(known), cohort.compared[column][known], scores[known]
+    auc, difference, curve = measure_auc(part, other), Estimate(), None
+    if auc:
+        gap = paired_comparison(part, scores, other, Z_95)
+        difference = Estimate(gap.difference, gap.low, gap.high)
+        curve = on_grid(roc_curve(part.positive, other, sample_weight=part.weights))
+    return {
+        "column": column,
+        "rows": known.sum(),
+        # The rows without the score could be exactly a hidden subgroup.
+        "events": None if has_hidden and not known.all() else part.positive.sum(),
+        "auc": auc,
+        "model_auc": measure_auc(part, scores),
+        "difference": difference,
+        "roc_curve": curve,
+    }
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Performance:
-    """How one model's predictions perform on rows that it was not trained on."""
-
-    rows: int
-    events: int
-    auc: Estimate | None  # None if a class is in fewer than two groups
-    roc_curve: dict[str, NDArray[np.float64]]  # "fpr" and "tpr"
-    calibration: Calibration
-    decision_curve: DecisionCurve
-    at_threshold: Achieved
-    compared: tuple[ComparedScore, ...]
-    subgroups: tuple[Subgroup, ...]
-    notices: tuple[Notice, ...]
-
-    @property
-    def private_columns(self) -> set[str]:
-        """The columns with a hidden subgroup. No table may split their values by outcome."""
-        return {part.column for part in self.subgroups if part.events is None}
-
-    def to_dict(self) -> dict[str, Any]:
-        """Strict JSON, without the notices, which the caller lists among its own warnings."""
-        return {key: value for key, value in as_json(self).items() if key != "notices"}
+def _subgroups(cohort: Cohort) -> dict[_Subgroup, Mask]:
+    parts = {}
+    for column, labels in cohort.subgroups.items():
+        codes, names = pd.factorize(pd.Series(labels), sort=True, use_na_sentinel=False)
+        for code, name in enumerate(names):
+            parts[column, None if pd.isna(name) else str(name)] = codes == code
+    return parts
 
 
-def as_json(value: Any, only: Collection[str] | None = None) -> Any:
-    """Plain data, with None for NaN. An estimate `x` gives the keys `x` and `x_interval`.
-
-    `only` chooses among the fields of a dataclass.
-    """
-    if is_dataclass(value):
-        parts = {}
-        for field in (field for field in fields(value) if only is None or field.name in only):
-            parts[field.name] = part = getattr(value, field.name)
-            if Estimate in (field.type, *get_args(field.type)):
-                parts[field.name] = part and part.value
-                parts[f"{field.name}_interval"] = part and (part.low, part.high)
-        value = parts
-    if isinstance(value, dict):
-        return {key: as_json(part) for key, part in value.items() if not key.startswith("_")}
-    if isinstance(value, tuple | np.ndarray):
-        return [as_json(part) for part in value]
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, float):
-        return float(value) if np.isfinite(value) else None
-    return value
+def _hidden_subgroups(parts: dict[_Subgroup, Mask], outcomes: Outcomes) -> set[_Subgroup]:
+    """The small subgroups, and enough others that subtraction cannot give their figures."""
+    y, patients = outcomes.positive, outcomes.n_groups
+    by_size = sorted(parts, key=lambda key: patients(parts[key]))
+    small = [key for key in by_size if patients(parts[key]) < _FEWEST_PATIENTS]
+    hidden = set(small)
+    # The total minus a column's shown categories describes its hidden ones together.
+    for column in {column for column, _ in small}:
+        pooled = np.zeros(len(y), bool)
+        for key in (key for key in by_size if key[0] == column):
+            if key in hidden or patients(pooled) < _FEWEST_PATIENTS or y[pooled].mean() in (0, 1):
+                hidden.add(key)
+                pooled |= parts[key]
+    # Categories of several columns can give one too, as a region minus one of its two sites does.
+    for key in small:
+        while terms := _terms_that_give(
+            parts[key], {k: parts[k] for k in by_size if k not in hidden}
+        ):
+            hidden.add(terms[0])
+    return hidden
 
 
-@dataclass(frozen=True, kw_only=True)
-class Term:
-    """One line of a formula.
-
-    - "number": add `weight` times the value, or times `fill` if the value is missing.
-    - "level": add `weight` if the value is `level`. Each column's commonest level comes first,
-      with the weight 0 and `reference` set; a missing value counts as that level.
-    - "missing": add `weight` as well if the value is missing.
-    """
-
-    column: str
-    kind: Literal["number", "level", "missing"]
-    weight: float
-    level: str | None = None
-    fill: float | None = None
-    reference: bool = False
+def _terms_that_give(wanted: Mask, shown: dict[_Subgroup, Mask]) -> list[_Subgroup]:
+    """The shown subgroups that give the wanted rows by addition and subtraction, if any do."""
+    columns = np.column_stack([wanted, np.ones_like(wanted), *shown.values()])
+    patterns = np.unique(columns, axis=0).astype(float)
+    weights = np.linalg.lstsq(patterns[:, 1:], patterns[:, 0])[0]
+    if not np.allclose(patterns[:, 1:] @ weights, patterns[:, 0]):
+        return []
+    return [key for key, weight in zip(shown, weights[1:], strict=True) if abs(weight) > 1e-6]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Formula:
-    """score = intercept + the terms; risk = 1 / (1 + exp(−(risk_slope × score + risk_offset)))."""
-
-    intercept: float
-    terms: tuple[Term, ...]
-    risk_slope: float
-    risk_offset: float
-
-    def log_odds(self) -> Self:
-        """The formula whose sum is the log-odds of the risk, so exp(weight) is an odds ratio."""
-        slope = self.risk_slope
-        terms = tuple(replace(term, weight=slope * term.weight) for term in self.terms)
-        intercept = slope * self.intercept + self.risk_offset
-        return replace(self, intercept=intercept, terms=terms, risk_slope=1.0, risk_offset=0.0)
+def private_columns(results: Results) -> list[str]:
+    """The columns with a hidden subgroup. No table may split their values by outcome."""
+    return [
+        *dict.fromkeys(part["column"] for part in results["subgroups"] if part["events"] is None)
+    ]
 
 
-@dataclass(frozen=True, kw_only=True)
-class CardItem:
-    """A line of a scorecard, such as "age > 55"."""
-
-    item: str
-    points: int
-    holds_if_missing: bool
+def scarcer_class(outcomes: Outcomes) -> tuple[int, str]:
+    """The number of patients in the smaller class, and what to call them."""
+    events, others = map(outcomes.n_groups, (outcomes.positive, ~outcomes.positive))
+    return min((events, "patients with an event"), (others, "patients without an event"))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Card:
-    """A scorecard's items, and the calibrated risk of each possible total.
-
-    The other fields describe the rows that the card was fitted to. Each total's rates are those of
-    a threshold at that total. They are empty if they could describe a hidden subgroup.
-    """
-
-    items: tuple[CardItem, ...]
-    totals: tuple[int, ...]
-    risks: tuple[float, ...]
-    rows: tuple[int, ...] = ()
-    events: tuple[int, ...] = ()
-    sensitivities: tuple[float, ...] = ()
-    specificities: tuple[float, ...] = ()
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ModelFindings:
-    """One model's results."""
-
-    auc: Estimate  # the mean of `fold_aucs`
-    fold_aucs: tuple[float, ...]
-    curve: AverageCurve  # the mean of the folds' curves; it may have 100,000 corners
-    threshold: Threshold
-    guaranteed: Threshold | None  # None if no rate was wanted, or see `Evaluation.no_guarantee`
-    calibration: Calibration
-    formula: Formula | None  # None for the network and the scorecard
-    settings: dict[str, float]  # tuned on all rows: "margin", "alpha" (weight decay) or "C"
-    fold_settings: tuple[dict[str, float], ...]  # tuned on each fold's training rows
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ImpactCurve:
-    """The spread of held-out risk among some rows: `risks[i]` is its `percentiles[i]`-th."""
-
-    label: str  # "Lowest tenth (up to 3.2)", or a level as the file spells it
-    rows: int
-    percentiles: NDArray[np.float64]
-    risks: NDArray[np.float64]
-    median_risk: float
-    event_rate: float
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ColumnImpact:
-    """The low and then the high end of a numeric column, or up to six levels of a category."""
-
-    column: str
-    kind: Literal["numeric", "categorical"]
-    curves: tuple[ImpactCurve, ...]
-    median_risk: float  # of all rows
-    n_missing: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class Design:
-    """How the rows were split."""
-
-    rows: int
-    positives: int
-    groups: int | None
-    folds: int
-    inner_folds: int  # 1 stands for one held-out part
-    resamples: int
-    seed: int
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Evaluation:
-    """Everything that the report shows of the models."""
-
-    design: Design
-    goal: Goal
-    models: dict[str, ModelFindings]  # keyed as `MODEL_NAMES`, in the order requested
-    differences: tuple[Difference, ...]  # every pair, starting with those against logistic
-    chosen: str  # the model that is saved, and whose risks `impacts` shows
-    no_guarantee: str | None  # a sentence, if a rate was wanted and the rows are too few
-    impacts: tuple[ColumnImpact, ...]  # if none was asked for, the columns that weigh most
-    profiles: WeightProfiles | None  # a run for each fit of `profiled`, on different rows
-    notices: tuple[Notice, ...]  # to be shown after the cohort's own
-    saved: SavedModel
-    card: Card | None  # if the saved model is a scorecard
-    # The saved model if it is linear. For the network, the first linear one that was compared.
-    profiled: str | None
-    performance: Performance  # of the saved model's held-out predictions
-    held_out: pd.DataFrame  # the fold, and each model's score and risk
-
-    @property
-    def better_model(self) -> str | None:
-        """The best of the models whose AUC is higher than the saved one's, by their verdict."""
-        winners = [
-            gap.first if gap.second == self.chosen else gap.second
-            for gap in self.differences
-            if (verdict(gap.auc), self.chosen) in (("higher", gap.second), ("lower", gap.first))
-        ]
-        return max(winners, key=lambda name: self.models[name].auc.value, default=None)
+def size_notices(outcomes: Outcomes, results: Results) -> Iterator[Notice]:
+    """The warnings that a class, or a subgroup, is too small."""
+    count, patients = scarcer_class(outcomes)
+    if count < _FEW_EVENTS:
+        finding = f"The number of {patients} is only {count}."
+        advice = "The estimates are imprecise, and their confidence intervals may be too narrow."
+        yield Notice(None, Kind.ROUGH_INTERVALS, finding, advice)
+    for column in private_columns(results):
+        finding = f"Some subgroups of {quoted(column)} have no results."
+        advice = (
+            f"Those of a subgroup with under {_FEWEST_PATIENTS} patients could reveal a patient's "
+            "outcome. Another subgroup is hidden too if subtraction would give them."
+        )
+        yield Notice(column, Kind.SMALL_SUBGROUPS, finding, advice)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,56 +11,28 @@ from scipy.stats import chi2
 
 from roclib.study._messages import counted, listed, percent, quoted
 from roclib.study._notices import Answer, Kind, Notice, keeping, settle
-from roclib.study.columns._cohort import Cohort, cohort_from, groups_by_class
+from roclib.study.columns._audit import audit_censoring
+from roclib.study.columns._cohort import CENSORED, NO_DATA, Cohort
 from roclib.study.columns._column import Column, Mask
 from roclib.study.columns._outcome import LabelledRows, Roles, code_notices, labelled_rows
 from roclib.study.columns._repeats import duplicate_rows, repeated_identifiers
-from roclib.study.evaluate._cross_validation import FEW_EVENTS
-from roclib.study.evaluate._findings import Performance
-from roclib.study.evaluate._performance import measure
+from roclib.study.evaluate._findings import Findings, Results, measure, size_notices
 from roclib.study.model._model_file import SavedModel, TrainingRecord
 from roclib.study.model._new_rows import needed_names
 from roclib.study.model._ranges import CategoricalSummary, NumericSummary
-from roclib.study.model._scoring import NO_DATA, ScoredRows, score_rows
+from roclib.study.model._scoring import ScoredRows, score_rows
 from roclib.study.read._cells import label_key, name_key, one_or_many
 from roclib.study.read._table import Reading, Source, read_table
 
+_OF_TRAINING = "rows", "events", "auc", "auc_interval"
+_OTHER_UNIT = 4  # Units of time differ by at least this factor, as weeks and months do.
 _TOO_CLOSE = 1e-4  # the chance that another sample of the same population is as similar
 _MOST_FREEDOM = 10  # Columns are correlated, so many of them give little further evidence.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Shift:
-    """A numeric column, or one level of a category, in the training rows and in the new cohort.
-
-    A level's mean is its fraction of the values. A quantity that is unknown is NaN.
-    """
-
-    column: str
-    level: str | None
-    training_mean: float
-    training_sd: float
-    training_missing_fraction: float
-    mean: float
-    sd: float
-    missing_fraction: float
-    standardised_difference: float
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Validation:
-    """`cohort.notices` holds every warning, and `scored` the columns that scoring adds."""
-
-    saved: SavedModel
-    cohort: Cohort
-    scored: pd.DataFrame
-    performance: Performance
-    shifts: tuple[Shift, ...]
-
-
 def validate(
     saved: SavedModel, table: Source, roles: Roles, reading: Reading, questions: Iterable[Notice]
-) -> Validation:
+) -> Findings:
     """A QuestionError asks the table's questions together with the caller's own `questions`."""
     labelled = _labelled_rows(saved, table, roles, reading)
     names = needed_names(labelled.table, saved.rules)
@@ -72,32 +44,36 @@ def validate(
     notices = [*questions, *rows.notices, *labelled.notices, *_unscored(rows, labelled.target)]
     notices += _column_notices(saved, labelled, rows, names)
 
+    if labelled.times is not None:
+        X = rows.X.set_axis(names, axis=1)
+        notices += audit_censoring(X, labelled.times, labelled.is_censored, can_exclude=False)
+        notices += _other_horizon(saved, labelled)
+
     reasons = rows.results["not_scored"].to_numpy()
-    kept = labelled.without(reasons == NO_DATA, "no data")
+    used = (reasons == "") & ~labelled.is_censored
+    kept = labelled.without(reasons == NO_DATA, NO_DATA)
     kept = kept.without(reasons[reasons != NO_DATA] != "", "an unusable value")
-    X = rows.X[reasons == ""].reset_index(drop=True)
-    scored = rows.results[reasons == ""].drop(columns="not_scored").astype({"flag": bool})
+    kept = kept.without(kept.is_censored, CENSORED)
     if len(np.unique(kept.y)) < 2:
         settle(notices, kept.keep)  # The answers may bring the missing rows back.
-    if X.empty:
+    if not used.any():
         raise ValueError("No row with an outcome can be scored.")
-    performance = measure(
-        kept.y,
-        *(scored[column].to_numpy() for column in ("score", "risk", "flag")),
-        groups=kept.groups,
-        compared=kept.compared,
-        subgroups=kept.subgroups,
-    )
-    shifts = tuple(_shifts(saved, X))
-    notices += [*performance.notices, *_cohort_notices(saved, kept, shifts)]
-    if performance.auc and performance.auc.high < 0.5:
-        notices.append(_reversed_outcome(kept, performance.auc.value))
-    cohort = cohort_from(
-        kept, X=X, rules=saved.rules, columns=(), notices=settle(notices, kept.keep)
-    )
-    return Validation(
-        saved=saved, cohort=cohort, scored=scored, performance=performance, shifts=shifts
-    )
+    cohort = Cohort.of(kept, X=rows.X[used].reset_index(drop=True), rules=saved.rules)
+    scored = rows.results[used].drop(columns="not_scored").astype({"flag": bool})
+    scores, risks, flags = (scored[column].to_numpy() for column in ("score", "risk", "flag"))
+    results = measure(cohort, scores, risks, flags)
+    results |= {
+        "threshold": {"score": saved.threshold, "risk": saved.calibrator.risks(saved.threshold)},
+        "training": saved.training and {key: getattr(saved.training, key) for key in _OF_TRAINING},
+        "shifts": list(_shifts(saved, cohort.X)),
+    }
+    notices += size_notices(cohort.outcomes, results)
+    if saved.training and _is_training_set(saved.training, kept.y, results["shifts"]):
+        notices.append(_training_rows(saved.training, kept))
+    if results["auc"].high < 0.5:
+        notices.append(_reversed_outcome(kept, results["auc"].value))
+    cohort = replace(cohort, notices=settle(notices, kept.keep))
+    return Findings(cohort=cohort, saved=saved, results=results, predictions=scored, risks=risks)
 
 
 def _labelled_rows(
@@ -116,11 +92,47 @@ def _labelled_rows(
             f"The table has no column {quoted(target)}, which was the study's outcome. Name the "
             "outcome with --target. For rows without outcomes, use 'roclib score'."
         )
+    if follow_up := saved.follow_up:
+        if roles.time is None and name_key(follow_up.time) not in names:
+            raise ValueError(
+                f"The model predicts the event by {quoted(follow_up.time)} = "
+                f"{follow_up.horizon:g}, but the table has no such column. Name the follow-up time "
+                "with --time."
+            )
+        time = follow_up.time if roles.time is None else roles.time
+        horizon = follow_up.horizon if roles.horizon is None else roles.horizon
+        roles = replace(roles, time=time, horizon=horizon)
+    if roles.time is not None and name_key(roles.time) in map(name_key, needed):
+        raise ValueError(f"--time names {quoted(roles.time)}, which is a predictor of the model.")
     group = saved.group if roles.group is None and name_key(saved.group) in names else roles.group
     labelled = labelled_rows(read, replace(roles, target=target, group=group), saved.labels)
     if not len(labelled.y):
         raise ValueError("No row has both an outcome and a group.")
     return labelled
+
+
+def _other_horizon(saved: SavedModel, labelled: LabelledRows) -> Iterator[Notice]:
+    """A question unless the horizon is the study's, in the same unit or clearly in another."""
+    if not ((old := saved.follow_up) and (new := labelled.follow_up)):
+        return
+
+    def is_similar(first: float, second: float) -> bool:
+        return max(first, second) <= _OTHER_UNIT * min(first, second)
+
+    is_converted = new.horizon == old.horizon or not is_similar(new.horizon, old.horizon)
+    if is_converted and is_similar(new.mean_time / new.horizon, old.mean_time / old.horizon):
+        return
+    yield Notice(
+        new.time,
+        Kind.OTHER_HORIZON,
+        f"The model's risks are for a horizon of {old.horizon:g}, in a study whose mean follow-up "
+        f"was {old.mean_time:g}. Here the horizon is {new.horizon:g}, and the mean of "
+        f"{quoted(new.time)} is {new.mean_time:g}.",
+        size=1,
+        seen="If the times have another unit, give the study's horizon in that unit with "
+        "--horizon. At any other horizon, the risks will seem badly calibrated.",
+        answers=(keeping("If this horizon is the one that you want", new.time),),
+    )
 
 
 def _unscored(rows: ScoredRows, target: str) -> Iterator[Notice]:
@@ -149,7 +161,7 @@ def _column_notices(
             yield from code_notices(labelled.codes, [Column(name, columns[name], codes)])
     if labelled.group is not None:
         return
-    used = {*predictors, target, *labelled.compared}
+    used = {*predictors, target, *labelled.compared, labelled.follow_up and labelled.follow_up.time}
     others = (Column(name, cells) for name, cells in columns.items() if name not in used)
     yield from repeated_identifiers(others, rows.X, labelled.y, can_exclude=False)
     yield from duplicate_rows(rows.X, target)
@@ -182,41 +194,33 @@ def _reversed_outcome(kept: LabelledRows, auc: float) -> Notice:
     )
 
 
-def _cohort_notices(
-    saved: SavedModel, kept: LabelledRows, shifts: tuple[Shift, ...]
-) -> Iterator[Notice]:
-    events, others = groups_by_class(kept.y, kept.groups)
-    count, kind = min((events, "an event"), (others, "no event"))
-    if count < FEW_EVENTS:
-        finding = f"The number of patients with {kind} is only {count}."
-        advice = "The estimates are imprecise, and their confidence intervals may be too narrow."
-        yield Notice(None, Kind.ROUGH_INTERVALS, finding, advice)
-    if saved.training and _is_training_set(saved.training, kept.y, shifts):
-        yield Notice(
-            None,
-            Kind.TRAINING_ROWS,
-            "This cohort seems to be the one that the model was trained on, which would make the "
-            "results optimistically biased.",
-            size=1,
-            seen=f"It has {len(kept.y):,} rows and {kept.y.sum():,} events, and the study had "
-            f"{saved.training.rows:,} and {saved.training.events:,}. Their predictors agree more "
-            "closely than chance allows. A validation needs other patients.",
-            answers=(keeping("To go on with these rows", kept.target),),
-        )
+def _training_rows(training: TrainingRecord, kept: LabelledRows) -> Notice:
+    return Notice(
+        None,
+        Kind.TRAINING_ROWS,
+        "This cohort seems to be the one that the model was trained on, which would make the "
+        "results optimistically biased.",
+        size=1,
+        seen=f"It has {len(kept.y):,} rows and {kept.y.sum():,} events, and the study had "
+        f"{training.rows:,} and {training.events:,}. Their predictors agree more closely than "
+        "chance allows. A validation needs other patients.",
+        answers=(keeping("To go on with these rows", kept.target),),
+    )
 
 
-def _is_training_set(training: TrainingRecord, y: Mask, shifts: Iterable[Shift]) -> bool:
+def _is_training_set(training: TrainingRecord, y: Mask, shifts: Iterable[Results]) -> bool:
     """Whether the means, deviations and event rate agree too well for a separate sample."""
     rate = training.events / training.rows
     gaps = [(y.mean() - rate) / math.sqrt(rate * (1 - rate))]
     last_column = None
-    for shift in (shift for shift in shifts if shift.training_sd > 0):
+    for shift in (shift for shift in shifts if shift["training_sd"] > 0):
+        mean, sd = shift["training_mean"], shift["training_sd"]
         # A category's first level follows from the others, as a 0/1 deviation does from its mean.
-        if shift.level is None or shift.column == last_column:
-            gaps.append(shift.standardised_difference)
-        if not math.isclose(shift.training_sd**2, shift.training_mean * (1 - shift.training_mean)):
-            gaps.append(math.sqrt(2) * (shift.sd / shift.training_sd - 1))
-        last_column = shift.column
+        if shift["level"] is None or shift["column"] == last_column:
+            gaps.append(shift["standardised_difference"])
+        if not math.isclose(sd**2, mean * (1 - mean)):
+            gaps.append(math.sqrt(2) * (shift["sd"] / sd - 1))
+        last_column = shift["column"]
     # In a separate sample each square is about 1. One extreme row must not hide the agreement.
     squares = np.fmin(np.square(gaps) / (1 / len(y) + 1 / training.rows), 1)
     freedom = min(len(squares), _MOST_FREEDOM)
@@ -226,24 +230,25 @@ def _is_training_set(training: TrainingRecord, y: Mask, shifts: Iterable[Shift])
     return bool(squares.mean() < limit)
 
 
-def _shifts(saved: SavedModel, X: pd.DataFrame) -> Iterator[Shift]:
+def _shifts(saved: SavedModel, X: pd.DataFrame) -> Iterator[Results]:
+    """Each numeric column, or level of a category, here and in training. NaN is unknown."""
     for index, rule in enumerate(saved.rules):
         known = X[rule.name].dropna()
         for level, mean, sd, missing in _training_moments(saved, index):
             values = known if level is None else known == level
             new_mean, new_sd = float(values.mean()), float(values.std(ddof=0))
             gap, pooled = new_mean - mean, math.hypot(sd, new_sd) / math.sqrt(2)
-            yield Shift(
-                column=rule.name,
-                level=level,
-                training_mean=mean,
-                training_sd=sd,
-                training_missing_fraction=missing,
-                mean=new_mean,
-                sd=new_sd,
-                missing_fraction=1 - len(known) / len(X),
-                standardised_difference=gap / pooled if pooled else math.nan if gap else 0.0,
-            )
+            yield {
+                "column": rule.name,
+                "level": level,
+                "training_mean": mean,
+                "training_sd": sd,
+                "training_missing_fraction": missing,
+                "mean": new_mean,
+                "sd": new_sd,
+                "missing_fraction": 1 - len(known) / len(X),
+                "standardised_difference": gap / pooled if pooled else math.nan if gap else 0.0,
+            }
 
 
 def _training_moments(

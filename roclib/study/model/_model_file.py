@@ -13,10 +13,11 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from roclib.study._notices import Kind, Notice
-from roclib.study.columns._outcome import Labels
+from roclib.study.columns._outcome import FollowUp, Labels
 from roclib.study.columns._rules import ColumnRule
+from roclib.study.model._models import MODELS
 from roclib.study.model._ranges import CategoricalSummary, Finite, Fraction, NumericSummary
-from roclib.study.model._scorer import MODEL_NAMES, Calibrator, Feature, Scorer
+from roclib.study.model._scorer import Calibrator, Feature, Scorer
 from roclib.study.read._cells import name_key
 
 FORMAT, FORMAT_VERSION = "roclib-model", 3
@@ -41,6 +42,7 @@ class SavedModel:
     target: str
     labels: Labels
     group: str | None
+    follow_up: FollowUp | None
     rules: tuple[ColumnRule, ...]
     unused_predictors: tuple[str, ...]  # those of the study that are not on a scorecard
     scorer: Scorer
@@ -98,6 +100,7 @@ class _Version2(_Version1, kw_only=True):
 class _Version3(_Version2, kw_only=True):
     labels: Labels
     group: str | None
+    follow_up: FollowUp | None
     unused_predictors: tuple[str, ...]
 
 
@@ -113,6 +116,7 @@ def to_json(model: SavedModel) -> str:
         positive=model.labels.positive[0],
         labels=model.labels,
         group=model.group,
+        follow_up=model.follow_up,
         columns=model.rules,
         unused_predictors=model.unused_predictors,
         features=[_stored_feature(f, model.rules[f.column]) for f in model.scorer.features],
@@ -122,7 +126,7 @@ def to_json(model: SavedModel) -> str:
         training=model.training,
         warnings=[_StoredWarning(n.column, n.kind, n.message) for n in model.notices],
     )
-    return json.dumps(msgspec.to_builtins(stored), indent=2, allow_nan=False) + "\n"
+    return json.dumps(msgspec.to_builtins(stored), indent=2, allow_nan=False)
 
 
 def _stored_feature(feature: Feature, rule: ColumnRule) -> _StoredFeature:
@@ -163,15 +167,15 @@ def from_json(content: bytes, name: str) -> SavedModel:
 def _model(stored: _Version1) -> SavedModel:
     """The model, after the checks that involve several fields."""
     rules = stored.columns
-    if stored.model not in MODEL_NAMES:
-        raise ValueError(f"Its 'model' must be one of {', '.join(MODEL_NAMES)}")
+    if stored.model not in MODELS:
+        raise ValueError(f"Its 'model' must be one of {', '.join(MODELS)}")
     if len({name_key(rule.name) for rule in rules}) < len(rules):
         raise ValueError("Two of its columns have the same name")
     features = tuple(_feature(entry, stored) for entry in stored.features)
     layers: list[NDArray] = []
     for layer in stored.layers:
         layers.append(_nodes(layer, len(layers[-1]) if layers else len(features)))
-    if len(layers) != (2 if stored.model == "mlp" and features else 1) or len(layers[-1]) != 1:
+    if len(layers) != (MODELS[stored.model].n_layers if features else 1) or len(layers[-1]) != 1:
         raise ValueError(f"Its 'layers' are not those of a {stored.model!r} model")
     version_2 = stored if isinstance(stored, _Version2) else None
     version_3 = stored if isinstance(stored, _Version3) else None
@@ -182,6 +186,7 @@ def _model(stored: _Version1) -> SavedModel:
         target=stored.target,
         labels=version_3.labels if version_3 else Labels((stored.positive,)),
         group=version_3.group if version_3 else None,
+        follow_up=version_3.follow_up if version_3 else None,
         rules=rules,
         unused_predictors=version_3.unused_predictors if version_3 else (),
         scorer=Scorer(features, layers[0] if len(layers) == 2 else None, layers[-1]),
@@ -206,7 +211,7 @@ def _with_summaries(training: TrainingRecord, rules: Sequence[ColumnRule]) -> Tr
 
 
 def _feature(entry: _StoredFeature, stored: _Version1) -> Feature:
-    names, is_card = [rule.name for rule in stored.columns], stored.model == "scorecard"
+    names, is_card = [rule.name for rule in stored.columns], MODELS[stored.model].is_card
     if entry.column not in names:
         raise ValueError(f"A feature uses {entry.column!r}, which is not among its 'columns'")
     levels = stored.columns[column := names.index(entry.column)].levels

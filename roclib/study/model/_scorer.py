@@ -14,14 +14,6 @@ from roclib.mlp._network import output_sum
 from roclib.scorecard import ScorecardClassifier
 from roclib.study.columns._rules import ColumnRule
 
-MODEL_NAMES = {
-    "roger": "ROGER",
-    "mlp": "balanced network",
-    "logistic": "logistic regression",
-    "scorecard": "scorecard",
-}
-DEFAULT_MODELS = "roger", "mlp", "logistic"
-
 # Being missing becomes a feature of its own when it is at least this common.
 FEWEST_MISSING, LEAST_MISSING_SHARE = 10, 0.05
 # The deviation of a level that 1 row in 20 has. A smaller divisor would magnify rare levels.
@@ -163,10 +155,6 @@ class Scorer:
     hidden: NDArray[np.float64] | None
     output: NDArray[np.float64]
     card: ScorecardClassifier | None = None
-
-    @property
-    def is_card(self) -> bool:
-        return any(feature.cut is not None for feature in self.features)
 
     def scores(self, cells: NDArray, rows: NDArray[np.intp]) -> NDArray[np.float64]:
         scores = np.empty(len(rows))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from roclib.study._notices import Kind, Notice
-from roclib.study.columns._cohort import no_data_notice
+from roclib.study.columns._cohort import NO_DATA, no_data_notice
 from roclib.study.columns._column import Column, Mask
 from roclib.study.columns._rules import DecimalMark
 from roclib.study.model._model_file import SavedModel
@@ -15,8 +15,6 @@ from roclib.study.model._new_rows import read_new_columns
 from roclib.study.model._scorer import as_cells
 from roclib.study.read._cells import name_key
 from roclib.study.read._table import Table
-
-NO_DATA = "no data"
 
 # The study's warnings that cast doubt on the model's risks or flags. Scoring repeats them.
 _REPEATED = {

@@ -21,6 +21,7 @@ from filelock import SoftFileLock, Timeout
 
 from roclib.study._messages import listed, quoted
 from roclib.study._notices import Answer, Kind, Notice, settle
+from roclib.study.columns._outcome import FollowUp
 from roclib.study.read._cells import label_key, name_key, one_or_many
 
 MAIN_FILES = "report.html", "results.json", "model.json"
@@ -43,14 +44,26 @@ class Analysis:
     positive: tuple[str, ...]
     table: str | None  # the name of its file without the suffix, and of its sheet
     inputs: tuple[Path, ...]  # the files that it reads
+    horizon: object
+
+    @property
+    def source(self) -> str:
+        """What the report says of where the table came from."""
+        return f"The table was read from {self.inputs[0].name}." if self.table else ""
 
     @classmethod
     def of(
-        cls, kind: str, table: object, target: object, positive: object, sheet: object = None
+        cls,
+        kind: str,
+        table: object,
+        target: object,
+        positive: object,
+        sheet: object = None,
+        horizon: object = None,
     ) -> Self:
         inputs, labels = input_paths(table), tuple(map(str, one_or_many(positive)))
         name = inputs[0].stem + ("" if sheet is None else f", sheet {sheet}") if inputs else None
-        return cls(kind, str(target), labels, name, inputs)
+        return cls(kind, str(target), labels, name, inputs, horizon)
 
 
 class _Manifest(msgspec.Struct):
@@ -69,6 +82,7 @@ class _Results(msgspec.Struct):
     format_version: int
     target: str
     positive: str
+    follow_up: FollowUp | None = None
 
 
 def as_path(out: object) -> Path:
@@ -213,6 +227,8 @@ def _in_the_way(
         label_key(results.positive) not in map(label_key, analysis.positive)
     ):
         problem = f"a {kind} of {quoted(results.target)} = {quoted(results.positive)}"
+    elif (results.follow_up and results.follow_up.horizon) != analysis.horizon:
+        problem = f"a {kind} with another --horizon"
     elif table not in (None, analysis.table):
         problem = f"a {kind} of another table, {quoted(table)}"
     else:
