@@ -89,6 +89,7 @@ def experiments(options: list[str]) -> None:
 @command
 def test(chapters: list[str]) -> None:
     """Run the tests, and then nbval on the notebooks."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Each core already has a worker.
     python("-m", "pytest", "--numprocesses=auto", "--dist=loadfile")
     nbval(chapters)
 

@@ -76,7 +76,8 @@ def run(site, tmp_path):
 
 def test_the_readme_example_runs_with_its_data(run):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
-    printed = run(sys.executable, "-W", "error::UserWarning", "-c", "\n".join(examples[:2]))
+    code = "\n".join(examples[:2]).replace("result.plot()", "")  # Only a plot may load pyplot.
+    printed = run(sys.executable, "-W", "error::UserWarning", "-c", code)
     assert "logistic minus naive Bayes" in printed
     areas = [float(area) for area in re.findall(r"auc=([\d.]+)", printed)]
     assert len(areas) == 2

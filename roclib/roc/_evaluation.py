@@ -141,7 +141,7 @@ def evaluate(
         As in :func:`auc`. Each class needs at least two examples.
     risks : array-like, dict or DataFrame
         One model's predicted probabilities of the positive class, such as
-        ``model.predict_proba(X)[:, 1]``; or an entry or a column for each of several models.
+        ``model.predict_proba(X)[:, 1]``. For several models, give a dict or a DataFrame.
     threshold : float, optional
         An example is predicted positive if its risk is at least this.
     groups, sample_weight
@@ -149,8 +149,9 @@ def evaluate(
 
     Notes
     -----
-    The intervals are those of :func:`auc_interval` and :func:`calibration`. The rates have Wilson's
-    interval, and the other three measures have a normal interval on the log scale.
+    The intervals are those of :func:`auc_interval` and :func:`calibration`. The four measures at a
+    threshold have Wilson's interval. Those of `observed_over_expected`, `brier` and `log_loss` are
+    computed on the logarithm of the measure.
 
     Examples
     --------

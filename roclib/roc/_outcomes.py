@@ -130,12 +130,12 @@ def as_outcomes(
 
 
 def censoring_weights(time: ArrayLike, event: ArrayLike, horizon: float) -> tuple[Mask, Floats]:
-    """Turn follow-up times into an outcome at a horizon, with weights that allow for censoring.
+    """Whether each event occurred by a chosen time, and weights that allow for censoring.
 
-    An example is *censored* if its follow-up ended before the horizon, without the event. To leave
-    such examples out makes the event seem too common. Here they get the weight 0, and each other
-    example gets the inverse of its Kaplan–Meier probability of not being censored. The weighted
-    event rate is then the Kaplan–Meier estimate of the risk.
+    The chosen time is the *horizon*. An example is *censored* if its follow-up ended before then,
+    without the event. To leave such examples out makes the event seem too common. Here they get the
+    weight 0. Each other example gets 1 / p, where p is the estimated probability of being followed
+    until its outcome was known. The weighted event rate is the Kaplan–Meier estimate of the risk.
 
     The weights assume that censoring is unrelated to the features and to the outcome. Competing
     risks, such as death from another cause, are not handled.

@@ -128,14 +128,17 @@ def cross_validate(cohort: Cohort, design: Design, impact: object) -> StudyFindi
     features = tuple(feature for feature in features if not feature.is_reference)
     folds, trainings = plan(cohort.y, outcomes.group, seed)
     runs = {}
+    # Threads keep the memory that they have used, so the models that need none come first.
+    in_turn = sorted(design.names, key=lambda name: MODELS[name].can_share_threads)
     # One BLAS thread, so that cores change no digit. A solver's remarks are recorded as well as
     # ignored, because scikit-learn resets the filters while it works.
     with threadpool_limits(1), warnings.catch_warnings(record=True, action="ignore"):
-        for number, name in enumerate(design.names, 1):
+        for number, name in enumerate(in_turn, 1):
             step = f"Model {number} of {len(design.names)}, {MODELS[name].title}"
             with config_context(assume_finite=True, skip_parameter_validation=True):
                 fits = fit_models(MODELS[name], sample, trainings, design.goal, design.jobs, step)
             runs[name] = _CrossValidation(fits, sample, folds)
+    runs = {name: runs[name] for name in design.names}
     resamples = _RESAMPLES_IF_LARGE if len(folds) > MOST_ROWS_FOR_INNER_FOLDS else RESAMPLES
     models, differences = _compare_models(runs, outcomes, folds, resamples, seed)
 

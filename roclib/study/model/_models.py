@@ -24,7 +24,7 @@ Settings = dict[str, float]
 
 _WEIGHT_DECAYS = 0.3, 0.1, 0.03, 0.01, 0.001  # A tie goes to the first, which is the strongest.
 _LONGER_STEPS = 5
-_MOST_ROWS_FOR_MARGIN = 5000
+_MOST_ROWS_FOR_MARGIN, _MOST_ROWS_FOR_DECAY = 5000, 10_000
 _MOST_FEATURES_FOR_CHOLESKY = 100
 
 
@@ -64,19 +64,19 @@ class Model:
         return f"{self.article} {self.title}".strip()
 
 
-def _logistic(cost: float, n_features: int) -> Any:
-    """Newton's exact step takes a time that is cubic in the features, so it suits only a few."""
+def _logistic(cost: float, X: NDArray) -> Any:
+    """An unfitted model for X. Newton's exact step is too slow for a large or a wide table."""
     model = fixed_logistic(cost).set_params(warm_start=True)
-    is_wide = n_features > _MOST_FEATURES_FOR_CHOLESKY
-    return model.set_params(solver="lbfgs", tol=1e-6, max_iter=1000) if is_wide else model
+    is_large = len(X) > MOST_ROWS_FOR_INNER_FOLDS or X.shape[1] > _MOST_FEATURES_FOR_CHOLESKY
+    return model.set_params(solver="lbfgs", tol=1e-6, max_iter=1000) if is_large else model
 
 
 def _tune_penalty(X: NDArray, y: Mask, _: Rows, training: Training) -> Settings:
     """The C at which the inner folds' log loss stops falling. Each fit starts from the last."""
-    folds = [(_logistic(1, X.shape[1]), X[fit], y[fit], test) for fit, test in training.inner]
+    folds = [(_logistic(1, X), X[fit], y[fit], test) for fit, test in training.inner]
     best, least = COSTS[0], np.inf
     for cost in COSTS:
-        loss, parameters = 0.0, _logistic(cost, X.shape[1]).get_params()
+        loss, parameters = 0.0, _logistic(cost, X).get_params()
         for model, X_fit, y_fit, test in folds:
             model.set_params(**parameters).fit(X_fit, y_fit)
             log_odds = X[test] @ model.coef_[0] + model.intercept_
@@ -123,8 +123,8 @@ def _tune_decay(X: NDArray, y: Mask, _: Rows, training: Training) -> Settings:
     """The weight decay with the best mean AUC on the inner folds."""
     totals = np.zeros(len(_WEIGHT_DECAYS))
     for fit, test in training.inner:
-        # Of a large set, every second or third row of each class is enough.
-        step = -(-len(fit) // MOST_ROWS_FOR_INNER_FOLDS)
+        # Of a large set, an evenly spaced part of each class is enough.
+        step = -(-len(fit) // _MOST_ROWS_FOR_DECAY)
         rows = np.sort(np.append(fit[y[fit]][::step], fit[~y[fit]][::step]))
         for place, alpha in enumerate(_WEIGHT_DECAYS):
             network = _fit_network(X[rows], y[rows], training.seed, alpha, is_trial=True)
@@ -185,7 +185,7 @@ MODELS = {
         f"by powers of ten from {COSTS[0]:g} to at most {COSTS[-1]:g}, for as long as that "
         "lowered the log loss in {inner} within the training rows. For the fit to all rows, C was "
         "{C:g}.",
-        fit=lambda X, y, seed, C: _logistic(C, X.shape[1]).fit(X, y),
+        fit=lambda X, y, seed, C: _logistic(C, X).fit(X, y),
         tune=_tune_penalty,
         has_odds_ratios=True,
     ),
