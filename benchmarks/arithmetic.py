@@ -1,14 +1,18 @@
 """How many float32 operations the network needs, and how many one core can do in a second."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from benchmarks.measure import race
-from roclib._kernels.jit import kernel
-from roclib._kernels.lanes import WIDTH, full, total
+import numpy as np
+from llvmlite import ir
+from numba import njit
+from numba.core import cgutils
+from numba.extending import intrinsic
 
-_STEPS = 20_000_000
+from benchmarks.measure import race
+
+_STEPS, _LANES = 20_000_000, 16
 
 
 def operations(fit: Mapping[str, Any]) -> float:
@@ -22,26 +26,31 @@ def operations(fit: Mapping[str, Any]) -> float:
 
 def limit() -> float:
     """Operations per second, by the loop that best suits the processor's number of registers."""
-    loops = {12: _twelve_chains, 6: _six_chains}
-    times = race({str(n): partial(loop, 1.0) for n, loop in loops.items()}, 5)
-    return max(n * WIDTH * _STEPS / times[str(n)] for n in loops)
+    sizes = 6, 12, 24
+    times = race({str(n): partial(_loop(n), np.float32(1)) for n in sizes}, 5)
+    return max(n * _LANES * _STEPS / times[str(n)] for n in sizes)
 
 
-@kernel
-def _six_chains(one: float) -> float:
-    x = full(one)
-    a, b, c, d, e, f = x + 1, x + 2, x + 3, x + 4, x + 5, x + 6
-    for _ in range(_STEPS):
-        a, b, c, d, e, f = a * x, b * x, c * x, d + x, e + x, f + x
-    return total(a + b + c + d + e + f)
+def _loop(n_vectors: int) -> Callable[[np.float32], float]:
+    """A compiled loop that keeps multiplying half of its vectors, and adding to the others."""
 
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector, lanes = ir.VectorType(ir.FloatType(), _LANES), map(ir.IntType(32), range(_LANES))
+        x, places = vector([1.0] * _LANES), list(lanes)
+        for place in places:  # Distinct lanes, so that the compiler must compute them all.
+            value = builder.fmul(arguments[0], ir.FloatType()(1 + 2.0**-23 * place.constant))
+            x = builder.insert_element(x, value, place)
+        starts = (builder.fadd(x, vector([float(n)] * _LANES)) for n in range(n_vectors))
+        slots = [cgutils.alloca_once_value(builder, start) for start in starts]
+        with cgutils.for_range(builder, ir.IntType(64)(_STEPS)):
+            for number, slot in enumerate(slots):
+                operation = builder.fmul if number % 2 else builder.fadd
+                builder.store(operation(builder.load(slot), x), slot)
+        total = arguments[0]
+        for slot in slots:
+            for place in places:
+                total = builder.fadd(total, builder.extract_element(builder.load(slot), place))
+        return total
 
-@kernel
-def _twelve_chains(one: float) -> float:
-    x = full(one)
-    a, b, c, d, e, f = x + 1, x + 2, x + 3, x + 4, x + 5, x + 6
-    g, h, i, j, k, m = a + 6, b + 6, c + 6, d + 6, e + 6, f + 6
-    for _ in range(_STEPS):
-        a, b, c, d, e, f = a * x, b * x, c * x, d + x, e + x, f + x
-        g, h, i, j, k, m = g * x, h * x, i * x, j + x, k + x, m + x
-    return total(a + b + c + d + e + f + g + h + i + j + k + m)
+    run = intrinsic(lambda typing_context, one: (one(one), build))
+    return njit(lambda one: run(one))
