@@ -90,10 +90,10 @@ class Evaluation:
             f"{row.first} minus {row.second}": cell(row.difference, row.low, row.high)  # type: ignore[arg-type]
             for row in self.differences.itertuples()
         }
-        return [
-            table.set_axis(self.table.index).T.rename_axis(columns="Estimate (95% CI)"),
-            *[pd.Series(gaps).to_frame("Difference in AUC (95% CI)")] * bool(gaps),
-        ]
+        tables = [table.set_axis(self.table.index).T.rename_axis(columns="Estimate (95% CI)")]
+        if gaps:
+            tables.append(pd.Series(gaps).to_frame("Difference in AUC (95% CI)"))
+        return tables
 
     def plot(self, *, ax: "Sequence[Axes] | None" = None, **style: Any) -> "Figure":
         """Draw the ROC, calibration and decision curves side by side, and return the figure.

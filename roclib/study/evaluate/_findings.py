@@ -63,12 +63,13 @@ def measure(cohort: Cohort, scores: NDArray, risks: NDArray, flags: Mask) -> Res
             estimates = dict.fromkeys(["auc", "sensitivity", "specificity"], Estimate())
             return known | {"events": None, "calibration": None} | estimates
         part = outcomes.only(rows)
+        rates = measure_flags(part, flags[rows])
         return known | {
             "events": y[rows].sum(),
             "auc": measure_auc(part, scores[rows]),
             "calibration": calibration(part, risks[rows]),
-            "sensitivity": part.rate(flags[rows], y[rows]),
-            "specificity": part.rate(~flags[rows], ~y[rows]),
+            "sensitivity": rates["sensitivity"],
+            "specificity": rates["specificity"],
         }
 
     cuts = risk_thresholds(outcomes)
